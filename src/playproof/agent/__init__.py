@@ -1,0 +1,1 @@
+"""The agent loop, its protocols and its tools."""

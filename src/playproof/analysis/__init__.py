@@ -1,0 +1,1 @@
+"""Counts, diagnosis and statistics: pure functions of the records."""

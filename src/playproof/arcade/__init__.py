@@ -1,0 +1,1 @@
+"""Runs compiled SC# in wasmtime: console programs, tests, screenshots and the exported page."""

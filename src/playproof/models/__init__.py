@@ -1,0 +1,1 @@
+"""The chat client, and what each model server does."""

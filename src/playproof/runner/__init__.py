@@ -1,0 +1,1 @@
+"""The plan, scheduling, resuming and the life of model servers."""

@@ -1,0 +1,1 @@
+"""Confines a model's commands and programs with bubblewrap."""

@@ -1,0 +1,1 @@
+"""The SC# compiler: source text to WebAssembly."""

@@ -1,0 +1,1 @@
+"""Loading, grading and validating tasks."""
