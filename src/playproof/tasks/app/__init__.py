@@ -1,0 +1,1 @@
+"""Tasks whose work is one SC# app."""
