@@ -1,0 +1,66 @@
+"""The `playproof` command: finds the subcommand, and turns errors into one line and an exit status."""
+
+import importlib
+from typing import Any
+
+import click
+
+from playproof.errors import PlayproofError, UsageError
+from playproof.version import __version__
+
+# Listed here so that `--help` imports none of them.
+COMMANDS = {
+    "demo": "Run the whole pipeline with no model, ending in a report.",
+    "run": "Benchmark a model, or a sweep of setups from a bench.toml.",
+    "doctor": "Check that a server is set up so that a score means something.",
+    "report": "Turn runs into an HTML report, or export them.",
+    "show": "Show a run, or one trial step by step.",
+    "grade": "Grade a solution with a task's hidden tests.",
+    "regrade": "Grade a run's stored versions with today's tests.",
+    "task": "List, show, create and validate tasks.",
+    "sc": "Run, check, screenshot, export and play SC# programs.",
+}
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            raise UsageError(f"There is no command {cmd_name!r}. Use one of: {', '.join(COMMANDS)}.")
+        command: click.Command = importlib.import_module(f"playproof.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (PlayproofError, OSError) as error:
+            from playproof.cli.terminal import printable
+
+            failure = click.ClickException(printable(str(error)))
+            failure.exit_code = 2 if isinstance(error, UsageError) else 1
+            raise failure from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="playproof", message="%(prog)s %(version)s")
+def main() -> None:
+    """Find out which local model, mode and quantisation can really work as a coding agent.
+
+    \b
+    Examples:
+      playproof demo
+      playproof run --url localhost:8080 --task catch
+      playproof report playproof-run
+    """
