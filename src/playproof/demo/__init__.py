@@ -1,1 +1,1 @@
-"""The whole pipeline with scripted players and a recording in place of a model."""
+"""Scripted players and the server that they answer through: the whole pipeline with no model."""

@@ -1,0 +1,3 @@
+"""Asking a server what it is."""
+
+SCRIPT_OWNERS = {"playproof-scripted": "scripted", "playproof-recording": "recording"}
