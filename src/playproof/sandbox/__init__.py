@@ -1,1 +1,7 @@
-"""Confines a model's commands and programs with bubblewrap."""
+"""Confinement for a model's commands, file tools and programs. There is no unconfined fall-back."""
+
+from playproof.sandbox.client import Limits, Outcome, Sandbox, check_sandbox
+from playproof.sandbox.layout import WORKSPACE
+from playproof.sandbox.refusal import SandboxError
+
+__all__ = ["WORKSPACE", "Limits", "Outcome", "Sandbox", "SandboxError", "check_sandbox"]
