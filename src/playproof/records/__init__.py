@@ -26,7 +26,7 @@ from playproof.records.events import (
 )
 from playproof.records.folder import Invocation, Manifest, Run, RunFolder, load_run, open_folder
 from playproof.records.grades import Grade, Result
-from playproof.records.journal import Journal, read_trial
+from playproof.records.journal import Journal, RecordingError, read_trial
 from playproof.records.setups import Budget, Build, CallProtocol, Setup, TaskInfo, name_setups
 from playproof.records.trial import Outcome, Phase, Round, Trial
 
@@ -56,6 +56,7 @@ __all__ = [
     "Phase",
     "PhaseEnded",
     "PhaseStarted",
+    "RecordingError",
     "Regraded",
     "Rejection",
     "Reminder",

@@ -36,7 +36,6 @@ Rejection = Literal[
     "not_found",
     "ambiguous",
     "already_applied",
-    "no_change",
     "out_of_range",
     "whole_file",
     "too_large",
@@ -55,7 +54,7 @@ NO_VALID_CALL: tuple[Rejection, ...] = (
 )
 """The rejections of a call that never reached a tool."""
 
-Reminder = Literal["no_file", "go_on", "submit"]
+Reminder = Literal["no_file", "go_on", "submit", "cut_off"]
 
 
 class Version(Record):

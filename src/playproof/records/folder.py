@@ -1,5 +1,6 @@
 """A run's folder: `manifest.json` and a file for each trial under `trials/`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ import msgspec
 from playproof.errors import PlayproofError, UsageError
 from playproof.records.base import Record
 from playproof.records.events import TrialStarted
-from playproof.records.journal import Journal, read_trial, slug
+from playproof.records.journal import Journal, read_trial
 from playproof.records.trial import Trial
 
 FORMAT = 1
@@ -99,3 +100,8 @@ def open_folder(path: Path) -> Iterator[RunFolder]:
         yield folder
     finally:
         lock.release()
+
+
+def slug(text: str) -> str:
+    """Part of a file name that is valid on every system."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:48].strip("-") or "x"

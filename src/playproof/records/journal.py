@@ -1,6 +1,5 @@
 """A trial's file: one event a line, only ever appended to. A line counts once its newline is written."""
 
-import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,23 +10,62 @@ from playproof.errors import PlayproofError
 from playproof.records.events import AnyEvent, TrialStarted
 from playproof.records.trial import Trial
 
-_decoder: msgspec.json.Decoder[AnyEvent] = msgspec.json.Decoder(AnyEvent)
+decode_event: Callable[[bytes], AnyEvent] = msgspec.json.Decoder(AnyEvent).decode
+
+
+class RecordingError(PlayproofError):
+    """An event could not be stored, so nothing more may happen in its trial."""
+
+
+class Journal:
+    """Stores a trial's events and keeps `trial` in step with them."""
+
+    def __init__(self, trial: Trial, store: Callable[[bytes], None]) -> None:
+        self.trial = trial
+        self.listener: Callable[[Trial, AnyEvent], None] | None = None
+        self._store = store
+        self._broken: RecordingError | None = None
+
+    @classmethod
+    def open(cls, path: Path, started: TrialStarted) -> "Journal":
+        """Begins the file, or goes on after its last whole line. The caller holds the folder's lock."""
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("a+b") as file:
+                file.seek(0)
+                lines = _whole_lines(file.read())
+                file.truncate(len(lines))
+        except OSError as error:
+            raise _unwritable(path, error) from None
+        trial = parse_trial(lines, path)
+        if trial is None:
+            _append(path, _line(started))
+        return cls(trial or Trial(started, path=path), lambda line: _append(path, line))
+
+    def append(self, event: AnyEvent) -> None:
+        # A failed write may have left half a line, and another line after it would damage the file.
+        if self._broken:
+            raise self._broken
+        try:
+            self._store(_line(event))
+        except RecordingError as error:
+            self._broken = error
+            raise
+        self.trial.apply(event)
+        if self.listener:
+            self.listener(self.trial, event)
 
 
 def read_trial(path: Path) -> Trial | None:
     """None when not even the first event was written whole."""
-    return _parse(path, _whole_lines(path.read_bytes()))
+    return parse_trial(path.read_bytes(), path)
 
 
-def _whole_lines(data: bytes) -> bytes:
-    return data[: data.rfind(b"\n") + 1]
-
-
-def _parse(path: Path, lines: bytes) -> Trial | None:
+def parse_trial(data: bytes, path: Path | None = None) -> Trial | None:
     trial = None
-    for number, line in enumerate(lines.splitlines(), 1):
+    for number, line in enumerate(_whole_lines(data).splitlines(), 1):
         try:
-            event = _decoder.decode(line)
+            event = decode_event(line)
             if trial:
                 trial.apply(event)
             elif isinstance(event, TrialStarted):
@@ -41,38 +79,24 @@ def _parse(path: Path, lines: bytes) -> Trial | None:
     return trial
 
 
-class Journal:
-    """Writes one trial and keeps `trial` in step with it."""
-
-    def __init__(self, trial: Trial, write: Callable[[AnyEvent], None]) -> None:
-        self.trial = trial
-        self._write = write
-
-    @classmethod
-    def open(cls, path: Path, started: TrialStarted) -> "Journal":
-        """Begins the file, or goes on after its last whole line. The caller holds the folder's lock."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as file:
-            file.seek(0)
-            lines = _whole_lines(file.read())
-            file.truncate(len(lines))
-        trial = _parse(path, lines)
-        if trial is None:
-            started.at = time.time()
-            _append(path, started)
-        return cls(trial or Trial(started, path=path), lambda event: _append(path, event))
-
-    def append(self, event: AnyEvent) -> None:
-        event.at = event.at or round(time.time(), 3)
-        self._write(event)
-        self.trial.apply(event)
+def _whole_lines(data: bytes) -> bytes:
+    return data[: data.rfind(b"\n") + 1]
 
 
-def _append(path: Path, event: AnyEvent) -> None:
-    with path.open("ab") as file:
-        file.write(msgspec.json.encode(event) + b"\n")
+def _line(event: AnyEvent) -> bytes:
+    event.at = event.at or round(time.time(), 3)
+    return msgspec.json.encode(event) + b"\n"
 
 
-def slug(text: str) -> str:
-    """Part of a file name that is valid on every system."""
-    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:48].strip("-") or "x"
+def _append(path: Path, line: bytes) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(line)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> RecordingError:
+    return RecordingError(
+        f"Can't write {path}: {error.strerror}. Mend that and run the same command again; no finished round is lost."
+    )

@@ -27,8 +27,13 @@ class Round(msgspec.Struct):
         return self.handled.calls if self.handled else []
 
     @property
+    def without_call(self) -> bool:
+        """A complete answer with no attempted call, where that doesn't finish the phase."""
+        return self.handled is not None and self.handled.reminder not in (None, "cut_off")
+
+    @property
     def seconds(self) -> float:
-        return self.reply.seconds + sum(call.seconds for call in self.calls)
+        return self.reply.timing.seconds + sum(call.seconds for call in self.calls)
 
 
 class Phase(msgspec.Struct):
@@ -44,6 +49,15 @@ class Phase(msgspec.Struct):
     @property
     def number(self) -> int:
         return self.started.phase
+
+    @property
+    def tokens_spent(self) -> int:
+        return sum(round_.reply.tokens_spent for round_ in self.rounds)
+
+    @property
+    def seconds(self) -> float:
+        """The model's clock: its answers and its tools, without outages and interruptions."""
+        return sum(round_.seconds for round_ in self.rounds)
 
     @property
     def grade(self) -> Grade | None:

@@ -1,0 +1,1 @@
+"""The workspace of a game: one SC# file and six tools."""
