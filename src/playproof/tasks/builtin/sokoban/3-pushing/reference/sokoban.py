@@ -1,0 +1,86 @@
+"""Sokoban in the terminal."""
+
+import argparse
+import sys
+
+DIRECTIONS = {"u": (-1, 0), "d": (1, 0), "l": (0, -1), "r": (0, 1)}
+
+
+def fail(message):
+    print(message)
+    sys.exit(1)
+
+
+def read_rows(path):
+    with open(path) as file:
+        return [line for line in file.read().splitlines() if line.strip() and not line.startswith(";")]
+
+
+def find(rows, glyphs):
+    return {(y, x) for y, row in enumerate(rows) for x, glyph in enumerate(row) if glyph in glyphs}
+
+
+class Game:
+    def __init__(self, rows):
+        self.widths = [len(row) for row in rows]
+        self.walls = find(rows, "#")
+        self.goals = find(rows, ".*+")
+        self.boxes = find(rows, "$*")
+        players = find(rows, "@+")
+        if len(players) != 1 or not self.boxes or len(self.boxes) != len(self.goals):
+            fail("Invalid level")
+        self.player = players.pop()
+
+    def won(self):
+        return self.boxes == self.goals
+
+    def move(self, letter):
+        dy, dx = DIRECTIONS[letter]
+        target = (self.player[0] + dy, self.player[1] + dx)
+        behind = (target[0] + dy, target[1] + dx)
+        if target in self.walls:
+            return
+        if target in self.boxes and (behind in self.walls or behind in self.boxes):
+            return
+        if target in self.boxes:
+            self.boxes = self.boxes - {target} | {behind}
+        self.player = target
+
+    def play(self, letters):
+        for letter in letters:
+            if letter not in "udlrUDLR":
+                fail(f"Invalid move: {letter}")
+        for letter in letters.lower():
+            if self.won():
+                break
+            self.move(letter)
+
+    def glyph(self, cell):
+        if cell in self.walls:
+            return "#"
+        if cell == self.player:
+            return "+" if cell in self.goals else "@"
+        if cell in self.boxes:
+            return "*" if cell in self.goals else "$"
+        return "." if cell in self.goals else " "
+
+    def show(self):
+        for y, width in enumerate(self.widths):
+            print("".join(self.glyph((y, x)) for x in range(width)).rstrip())
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("file")
+    parser.add_argument("--moves", default="")
+    args = parser.parse_args()
+
+    game = Game(read_rows(args.file))
+    game.play(args.moves)
+    game.show()
+    if game.won():
+        print("You win!")
+
+
+if __name__ == "__main__":
+    main()

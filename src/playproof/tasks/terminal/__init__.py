@@ -1,0 +1,1 @@
+"""Tasks whose work is a terminal program, graded by its output."""
