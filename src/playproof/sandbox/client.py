@@ -30,6 +30,8 @@ class Limits(msgspec.Struct, frozen=True):
 
     seconds: float = 120
     cpu_seconds: float | None = None
+    idle_seconds: float | None = None
+    """Time spent asleep. Unlike `seconds`, it doesn't grow when the machine is busy."""
     memory: int = 2**30
     processes: int = 128
     """Threads count as processes."""
@@ -42,7 +44,7 @@ class Outcome(msgspec.Struct, frozen=True):
     """The exit status, or minus the number of the signal that ended it."""
     stdout: str
     stderr: str
-    stopped: Literal["time", "cpu", "memory", "processes", "files", "output"] | None
+    stopped: Literal["time", "cpu", "idle", "memory", "processes", "files", "output"] | None
     """The limit that it passed."""
     cpu_seconds: float
     left_processes: bool
@@ -53,6 +55,7 @@ class Outcome(msgspec.Struct, frozen=True):
         return {
             "time": f"ran for more than {limits.seconds:g} seconds",
             "cpu": f"used more than {limits.cpu_seconds or 0:.1f} seconds of CPU time",
+            "idle": f"slept or waited for more than {limits.idle_seconds or 0:g} seconds",
             "memory": f"used more than {limits.memory // 2**20} MB of memory",
             "processes": f"started more than {limits.processes} processes and threads",
             "files": f"made more than {limits.files:,} files",
@@ -125,6 +128,9 @@ class Sandbox:
     def spare_running_processes(self) -> None:
         """Take the processes that run now for an agent: a limit then ends what they start, and leaves them running."""
         self._call(type(None), "spare")
+
+    def end_unspared_processes(self) -> None:
+        self._call(type(None), "sweep")
 
     def stop(self) -> None:
         self._call(type(None), "stop")

@@ -29,6 +29,7 @@ class Usage(NamedTuple):
     memory: int
     cpu_seconds: float
     age: float
+    busy: bool
 
 
 def usage_by_process() -> dict[int, Usage]:
@@ -42,7 +43,8 @@ def usage_by_process() -> dict[int, Usage]:
                 lines = (entry / "status").read_bytes().split(b"\n")
                 held = sum(int(line.split()[1]) for line in lines if line.startswith((b"RssAnon", b"RssSh", b"VmSwap")))
                 cpu = sum(map(int, fields[11:15])) / ticks
-                found[int(entry.name)] = Usage(int(fields[17]), held * 1024, cpu, now - int(fields[19]) / ticks)
+                age = now - int(fields[19]) / ticks
+                found[int(entry.name)] = Usage(int(fields[17]), held * 1024, cpu, age, fields[0] in b"RD")
     return found
 
 
@@ -66,6 +68,7 @@ class Command:
         self.outcome: dict[str, Any] | None = None
         self.started = self.last_look = time.monotonic()
         self.cpu_before = reaped_cpu_seconds()
+        self.cpu_seen = self.idle = 0.0
         self.status: int | None = None
         out, err = os.pipe(), os.pipe()
         self.pid = os.fork()
@@ -140,11 +143,16 @@ class Command:
 
     def look(self) -> None:
         usage = usage_by_process()
+        cpu = sum(each.cpu_seconds for each in usage.values())
+        if cpu == self.cpu_seen and not any(each.busy for each in usage.values()):
+            self.idle += TICK
+        self.cpu_seen = cpu
         passed = {
             "processes": sum(each.threads for each in usage.values()) > self.limits["processes"],
             "memory": sum(each.memory for each in usage.values()) > self.limits["memory"],
             "files": self.count_files() > self.file_limit,
-            "cpu": self.used_too_much_cpu(sum(each.cpu_seconds for each in usage.values())),
+            "cpu": self.used_too_much_cpu(cpu),
+            "idle": self.limits["idle_seconds"] is not None and self.idle > self.limits["idle_seconds"],
             "time": not self.spared and time.monotonic() - self.started > self.limits["seconds"],
         }
         limit = next((name for name in passed if passed[name]), None)
@@ -152,16 +160,19 @@ class Command:
         if limit and not started_by_agent and not (self.spared and limit == "files"):
             self.finish(limit)
         elif limit:
-            send_signal(-1, signal.SIGSTOP)  # Nothing can fork between the count and the kill.
-            for pid in usage_by_process().keys() - self.spared:
-                send_signal(pid, signal.SIGKILL)
-            send_signal(-1, signal.SIGCONT)
+            self.sweep()
             self.file_limit = max(self.file_limit, self.count_files())
             self.last_look += 10 * TICK  # The killed need a moment to give back what they hold.
         else:
             for pid in started_by_agent:
                 if usage[pid].age > self.limits["seconds"]:
                     send_signal(pid, signal.SIGKILL)
+
+    def sweep(self) -> None:
+        send_signal(-1, signal.SIGSTOP)  # Nothing can fork between the count and the kill.
+        for pid in usage_by_process().keys() - self.spared:
+            send_signal(pid, signal.SIGKILL)
+        send_signal(-1, signal.SIGCONT)
 
     def finish(self, stopped: str | None, left_processes: bool = False) -> None:
         send_signal(-1, signal.SIGKILL)
@@ -272,6 +283,9 @@ class Supervisor:
 
     def spare(self) -> None:
         self.command.spared = set(usage_by_process())
+
+    def sweep(self) -> None:
+        self.command.sweep()
 
     def stop(self) -> None:
         if self.running:

@@ -73,6 +73,8 @@ def _failure(sandbox: Sandbox, task: Task, phase: Phase, name: str, files: Files
         return f"There is no file {missing[0]}."
     limits = _limits(_cpu_cap(sandbox, task, phase))
     outcome = _run(sandbox, cases, case, files, limits)
+    if outcome.stopped == "time":
+        raise GradingFault(f"This machine is too busy to run {case.name}. Grade again when it has CPU time to spare.")
     problems = []
     if outcome.stopped:
         problems.append(f"The program {outcome.why_stopped(limits)}, and was stopped.")
@@ -91,8 +93,7 @@ def _failure(sandbox: Sandbox, task: Task, phase: Phase, name: str, files: Files
 
 
 def _limits(cpu_seconds: float) -> Limits:
-    # Only a program that sleeps should meet the clock, however busy the machine is.
-    return Limits(seconds=60 + 30 * cpu_seconds, cpu_seconds=cpu_seconds, output=_OUTPUT_BYTES)
+    return Limits(seconds=600 + 100 * cpu_seconds, cpu_seconds=cpu_seconds, idle_seconds=3, output=_OUTPUT_BYTES)
 
 
 def _run(sandbox: Sandbox, cases: Cases, case: Case, files: Files, limits: Limits) -> Outcome:

@@ -1,0 +1,1 @@
+"""A sandboxed folder to work in, with the tools read, write, edit and bash."""
