@@ -120,7 +120,7 @@ class ScriptedServer:
         if model not in self.players:
             return _send(refuse(404, f"The model `{model}` does not exist.", code="model_not_found"))
         player, mishap = self.players[model], None
-        if self.answers_probe and turn.prompt in (probe.REQUEST, probe.PLAIN_REQUEST):
+        if self.answers_probe and turn.prompt in (probe.REQUEST, probe.PLAIN_REQUEST, probe.PUZZLE):
             player = pass_probe
         else:
             mishap = self.mishaps(turn) if self.mishaps else None

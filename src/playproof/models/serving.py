@@ -60,7 +60,7 @@ def _pieces(text: str, size: int | None) -> Iterator[str]:
 
 
 def _reasoning_field(reply: Reply) -> str:
-    return reply.reasoning_field or "reasoning_content"
+    return "reasoning" if reply.reasoning_field == "reasoning" else "reasoning_content"
 
 
 def _finish(reply: Reply) -> str:

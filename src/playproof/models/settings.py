@@ -43,9 +43,9 @@ class Settings(Struct, frozen=True):
 class Patience(Struct, frozen=True):
     """How long a server may keep us waiting, in seconds."""
 
-    outage: float = 120.0
+    outage: float = 90.0
     """Retries of one request stop once the waits between them add up to this."""
-    attempts: int = 4
+    attempts: int = 6
     """The tries of a request that a server takes and then fails, as against being down, loading or busy."""
     first_wait: float = 0.5
     idle: float = 1800.0
@@ -68,10 +68,22 @@ class ChatError(PlayproofError):
 
 
 OnProgress = Callable[[int, str], None]
-"""Told a few times a second how many pieces (about a token each) have come, and `thinking`, `writing` or a tool's name."""
+"""Told a few times a second of the pieces so far (about a token each), and `thinking`, `writing` or a tool's name."""
 
 OnRetry = Callable[[Failure, float], None]
 """Told of each failed attempt that will be retried, and of the seconds until then."""
+
+
+def default_patience() -> Patience:
+    """The defaults, with PLAYPROOF_OUTAGE_SECONDS and PLAYPROOF_IDLE_SECONDS where they are set."""
+    limits: dict[str, Any] = {}
+    for limit in ("outage", "idle"):
+        variable = f"PLAYPROOF_{limit.upper()}_SECONDS"
+        if text := os.environ.get(variable, "").strip():
+            if not re.fullmatch(r"\d+(\.\d+)?", text):
+                raise UsageError(f"{variable} must be a number of seconds, not {text!r}.")
+            limits[limit] = float(text)
+    return Patience(**limits)
 
 
 def parse_mode(text: str) -> str:

@@ -111,6 +111,7 @@ class ServerInfo(Struct, frozen=True, omit_defaults=True):
     slots: int | None = None
     supports_tools: bool | None = None
     supports_thinking: bool | None = None
+    supports_levels: bool | None = None
     default_sampling: dict[str, SamplingValue] = {}
     script: Literal["scripted", "recording"] | None = None
     """Set when no model is answering: a script is, or a recording of a model. Label it so wherever it appears."""

@@ -1,0 +1,65 @@
+"""How full the context window is, and whether the server has cut the prompt without saying so."""
+
+from playproof.records.chat import Reply
+
+# Code and JSON take about this many bytes a token, prose more, so estimates err on the high side.
+_BYTES_A_TOKEN = 3
+_TOKENS_A_MESSAGE = 12
+_SLACK = 32
+_NEARLY_FULL = 0.8
+
+
+def estimate_tokens(size: int) -> int:
+    return size // _BYTES_A_TOKEN + 1
+
+
+class PromptMeter:
+    """Follows a growing prompt between the server's counts, with an estimate and with a bound from below."""
+
+    def __init__(self) -> None:
+        self.estimate = 0
+        self.peak = 0
+        self.last_count: int | None = None
+        """What the server counted in the previous request."""
+        self._least = 0
+        self._reasoning_size = 0
+        self._user_spoke = False
+
+    def add(self, size: int, text: str = "", *, from_user: bool = False) -> None:
+        """Something of `size` bytes, of which `text` is sure to be shown to the model."""
+        self.estimate += estimate_tokens(size) + _TOKENS_A_MESSAGE
+        self._least += _fewest_tokens(text)
+        self._user_spoke |= from_user
+
+    def add_reply(self, reply: Reply, size: int) -> None:
+        counted, spent = reply.usage.tokens_in, reply.usage.tokens_out
+        self.last_count = counted
+        self._user_spoke = False
+        if counted is not None:
+            self.estimate, self.peak = counted, max(self.peak, counted)
+            # A template may drop earlier reasoning at any time, and that is no truncation.
+            self._least = max(self._least, counted - self._reasoning_size)
+        self._reasoning_size += len(reply.reasoning.encode())
+        self.estimate += min(spent or size, size) + _TOKENS_A_MESSAGE if spent else estimate_tokens(size)
+        # Of an answer with both text and calls, some templates show only one.
+        parts = [reply.content, " ".join(call.arguments for call in reply.calls)]
+        self._least += (
+            min((_fewest_tokens(part) for part in parts if part.strip()), default=0) if not reply.cut_off else 0
+        )
+
+    def nearly_fills(self, context: int | None) -> bool:
+        return context is not None and self.estimate >= _NEARLY_FULL * context
+
+    def was_cut(self, counted: int, context: int | None) -> bool:
+        """Whether the server's count of this prompt is too low for all of it to have been read."""
+        if counted + _SLACK < self._least:
+            return True
+        if not self.nearly_fills(context):
+            return False
+        stopped_growing = self.last_count is not None and counted <= self.last_count and not self._user_spoke
+        return stopped_growing or (context is not None and counted >= context - 1)
+
+
+def _fewest_tokens(text: str) -> int:
+    # Tokenisers split at spaces, so each word is a token or more. The margin is for those that merge a few.
+    return len(text.split()) * 4 // 5
