@@ -15,8 +15,6 @@ _SEARCHED = 2000
 _BY_STATUS = {401: "auth", 403: "auth", 402: "credit", 404: "not_found", 405: "not_found"}
 _BY_STATUS |= dict.fromkeys((408, 409, 425, 429, 502, 503, 504, 520, 522, 524, 529), "unavailable")
 _BLAME: dict[str, Blame] = {"unparsed": "model", "outage": "server", "unavailable": "server", "stall": "server"}
-    rf"(?:{_WINDOW}|maximum (?:prompt|allowed) length)\W{{0,3}}(?:is |of |only )*\(?(\d[\d,]*\d)|> (\d+) maximum"
-)
 
 
 def failure(kind: str, message: str, runtime: str, status: int | None = None, context: int | None = None) -> Failure:
