@@ -1,7 +1,6 @@
 """Fixtures shared by every test folder."""
 
 import pytest
-
 from support.programs import require_program
 
 

@@ -17,7 +17,8 @@ from playproof.scsharp import Source, compile_program
 def player_script() -> str:
     """JavaScript that defines `Playproof.play(element, bundle, options)`. A page needs one copy for all its games."""
     parts = "\n".join(_asset(name) for name in ("machine.js", "controls.js", "player.js"))
-    return f'var Playproof = (() => {{\n"use strict";\nconst KEYS = {json.dumps(KEYS)};\n{parts}return {{ play }};\n}})();\n'
+    body = f'"use strict";\nconst KEYS = {json.dumps(KEYS)};\n{parts}return {{ play }};\n'
+    return f"var Playproof = (() => {{\n{body}}})();\n"
 
 
 def game_bundle(source: Source) -> str:
