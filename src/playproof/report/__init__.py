@@ -1,1 +1,22 @@
-"""HTML, Markdown and exports."""
+"""The HTML report, Markdown and the exports. Each is a view of `analysis.results.Results`."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from playproof.analysis.results import Results, analyse
+from playproof.records import load_run
+
+__all__ = ["Results", "load", "write_html"]
+
+
+def load(folders: Iterable[str | PathLike[str]]) -> Results:
+    """The results of one or more runs, merged."""
+    return analyse(trial for folder in folders for trial in load_run(Path(folder).expanduser()).trials)
+
+
+def write_html(results: Results, path: Path) -> Path:
+    """Write the report as one file or, past a size, as a folder beside it. Returns the page to open."""
+    from playproof.report.site import write_site
+
+    return write_site(results, path)

@@ -1,0 +1,47 @@
+"""Every version that the model made: its hidden score, and what the edit fixed or broke."""
+
+import msgspec
+
+from playproof.records import Grade, Phase
+
+
+class Change(msgspec.Struct, frozen=True):
+    version: int
+    before: int
+    """The version that it was made from."""
+    round: int
+    tool: str
+    grade: Grade | None
+    fixed: tuple[str, ...]
+    broke: tuple[str, ...]
+
+    @property
+    def score(self) -> float | None:
+        return self.grade.score if self.grade else None
+
+
+def timeline(phase: Phase) -> list[Change]:
+    changes = []
+    before = phase.versions[0]
+    passing = _passing(phase.grades.get(before))
+    for round_ in phase.rounds:
+        for call in round_.calls:
+            if not call.version:
+                continue
+            number = call.version.number
+            grade = phase.grades.get(number)
+            now = _passing(grade) if grade else passing
+            fixed = tuple(name for name in now if name not in passing)
+            broke = tuple(name for name in passing if name not in now)
+            changes.append(Change(number, before, round_.number, call.name, grade, fixed, broke))
+            before, passing = number, now
+    return changes
+
+
+def best_change(changes: list[Change]) -> Change | None:
+    """The last version with the highest score, so the final one unless an earlier one was better."""
+    return max((change for change in reversed(changes) if change.grade), key=lambda c: c.score or 0, default=None)
+
+
+def _passing(grade: Grade | None) -> dict[str, None]:
+    return dict.fromkeys(result.name for result in grade.results if result.passed) if grade else {}

@@ -1,0 +1,105 @@
+"""The answer in plain words: which setups did best, and whether that is settled."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from playproof.analysis.intervals import Estimate
+from playproof.analysis.ranking import Comparison
+from playproof.analysis.standings import Standing
+from playproof.analysis.wording import count, interval, listing, percent
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    state: Literal["settled", "not settled", "no ranking"]
+    headline: str
+    details: tuple[str, ...] = ()
+
+
+def judge(standings: Sequence[Standing], comparisons: Sequence[Comparison]) -> Verdict:
+    scored = [(standing, standing.score) for standing in standings if standing.score]
+    if not scored:
+        return Verdict("no ranking", "No trial has a score yet.")
+    tasks = scored[0][0].task_means.keys()
+    peers = [(standing, score) for standing, score in scored if standing.task_means.keys() == tasks]
+    if len(scored) == 1:
+        verdict = _alone(*scored[0])
+    elif len(peers) > 1:
+        verdict = _among(peers, comparisons)
+    elif comparisons:
+        settled = all(pair.settled for pair in comparisons)
+        headline = "The setups ran different tasks, so they are compared in pairs, on those they share."
+        verdict = Verdict("settled" if settled else "not settled", headline, tuple(map(describe, comparisons[:3])))
+    else:
+        verdict = Verdict("no ranking", "The setups have no task in common, so they can't be compared.")
+    notes = []
+    if 1 < len(peers) < len(scored):
+        others = count(len(scored) - len(peers), "setup")
+        notes.append(f"This is on {listing(tasks)}, and leaves out {others} that ran other tasks.")
+    if suspect := [standing.setup for standing in standings if standing.suspect]:
+        notes.append(f"A fault of the server may have changed scores of {listing(suspect)}.")
+    return msgspec.structs.replace(verdict, details=(*verdict.details, *notes))
+
+
+def _alone(standing: Standing, score: Estimate) -> Verdict:
+    headline = f"{standing.setup} scored {percent(score.value)} on {listing(standing.task_means)}."
+    if standing.scored == 1:
+        return Verdict("no ranking", headline, ("That is one trial, and another may score very differently.",))
+    detail = (
+        f"{standing.flawless} of {standing.scored} trials {'was' if standing.flawless == 1 else 'were'} flawless. "
+        f"With this many, the 95% interval of its mean is {interval(score)}."
+    )
+    return Verdict("no ranking", headline, (detail,))
+
+
+def _among(peers: list[tuple[Standing, Estimate]], comparisons: Sequence[Comparison]) -> Verdict:
+    names = [standing.setup for standing, _ in peers]
+    pairs = [pair for pair in comparisons if pair.first in names and pair.second in names]
+    for standing, score in peers:
+        if sum(pair.settled and pair.first == standing.setup for pair in pairs) == len(peers) - 1:
+            closest = min((pair for pair in pairs if pair.first == standing.setup), key=lambda pair: pair.gap.low)
+            headline = f"{standing.setup} is best, with {percent(score.value)}, and that is settled."
+            return Verdict("settled", headline, (describe(closest),))
+    top = max(score.value for _, score in peers)
+    leaders = [standing.setup for standing, score in peers if math.isclose(score.value, top)]
+    highest = f"{listing(leaders, 3)} {'has' if len(leaders) == 1 else 'share'} the highest score, {percent(top)}"
+    if not any(standing.rank for standing, _ in peers):
+        return Verdict(
+            "no ranking", f"{highest}.", ("With one trial that is a hint, and not settled: run more trials.",)
+        )
+    leader = leaders[0]
+    own = {p.second if p.first == leader else p.first: p for p in pairs if leader in (p.first, p.second)}
+    rivals = [name for name in names if name in own and not own[name].settled]
+    beaten = [name for name in names if name in own and own[name].settled and own[name].first == leader]
+    details = [f"{leader} beats {listing(beaten, 3)}."] if beaten else []
+    if rivals:
+        subject = "It" if beaten or len(leaders) == 1 else leader
+        others = listing(rivals) if len(rivals) < 3 else count(len(rivals), "other setup")
+        details.append(f"{subject} can't yet be told apart from {others}.")
+        soonest = min(rivals, key=lambda name: (not own[name].blocked_by_unscored, own[name].more_trials or math.inf))
+        details.append(_outlook(own[soonest], f"the gap to {soonest}" if len(rivals) > 1 else "it"))
+    return Verdict("not settled", f"{highest}, but the ranking is not settled.", tuple(details))
+
+
+def describe(pair: Comparison) -> str:
+    """What may be said of two setups."""
+    means = f"{percent(pair.means[0])} against {percent(pair.means[1])} on {listing(pair.tasks)}"
+    low, high = math.floor(pair.gap.low * 100), math.ceil(pair.gap.high * 100)
+    if pair.settled:
+        return f"{pair.first} beats {pair.second}: {means}. The true gap is {max(low, 0)} to {high} points."
+    text = f"{pair.first} against {pair.second} is not settled: {means}."
+    if high < 100:
+        text += f" {pair.second} is at most {count(high, 'point')} worse."
+    return f"{text} {_outlook(pair, 'it')}"
+
+
+def _outlook(pair: Comparison, subject: str) -> str:
+    if pair.blocked_by_unscored:
+        return f"The unscored trials could overturn {subject}: run the same command again to finish them."
+    if pair.more_trials:
+        return f"About {count(pair.more_trials, 'more trial')} of each would settle {subject}, if the scores hold."
+    if pair.rounds == 0:
+        return "No trial number has been run on every task by both."
+    return f"The scores are too close to say how many trials would settle {subject}."

@@ -1,0 +1,95 @@
+"""A run's results in the terminal, as `run`, `demo` and `show` print them."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from playproof.analysis.results import Results
+from playproof.analysis.summary import TrialSummary
+from playproof.analysis.wording import ENDS, percent
+from playproof.report import tables
+from playproof.text import printable
+
+LISTED_TRIALS = 40
+"""Past this many, `run` leaves the list of trials to `show`."""
+
+_OUTCOME_STYLES = {"pass": "green", "slow": "yellow", "wrong": "red", "stuck": "magenta"}
+
+
+def print_results(results: Results, every_trial: bool = False) -> None:
+    """To stdout. The verdict comes last, where the eye is."""
+    console = terminal()
+    for part in _parts(results, every_trial or len(results.trials) <= LISTED_TRIALS):
+        console.print(part)
+        console.print()
+
+
+def terminal() -> Console:
+    """In a pipe or a file, nothing is squeezed to fit 80 columns."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 200)
+    return console
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is neither markup nor able to drive the terminal."""
+    return Text(printable(text), style)
+
+
+def score_text(score: float | None) -> Text:
+    if score is None:
+        return Text("unscored", "dim")
+    return Text(percent(score), "green" if score == 1 else "yellow" if score >= 0.5 else "red")
+
+
+def new_table(title: str = "") -> Table:
+    heading = plain(title, "bold") if title else None
+    return Table(
+        title=heading, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
+    )
+
+
+def _parts(results: Results, list_trials: bool) -> Iterator[RenderableType]:
+    if results.trials and list_trials:
+        yield _trials(results.trials)
+    for table in (*tables.phase_grids(results), *tables.task_scores(results), tables.scores(results)):
+        if table.rows:
+            yield _render(table)
+    for warning in results.warnings:
+        yield Text.assemble(("Warning: ", "bold yellow"), plain(warning))
+    verdict = results.verdict
+    yield Text("\n").join([plain(verdict.headline, "bold"), *map(plain, verdict.details)])
+
+
+def _trials(trials: list[TrialSummary]) -> Table:
+    table = new_table("Trials")
+    table.add_column("#", justify="right", style="dim", no_wrap=True)
+    table.add_column("Setup", overflow="fold")
+    table.add_column("Task", overflow="fold")
+    table.add_column("Trial", justify="right", no_wrap=True)
+    table.add_column("Score", justify="right", no_wrap=True)
+    table.add_column("End", overflow="fold")
+    table.add_column("Findings", overflow="fold")
+    for number, trial in enumerate(trials, 1):
+        findings = ", ".join(dict.fromkeys(finding.kind.replace("_", " ") for finding in trial.findings))
+        is_new = number == 1 or trials[number - 2].setup != trial.setup
+        names = plain(trial.setup if is_new else ""), plain(trial.task)
+        table.add_row(str(number), *names, str(trial.trial), score_text(trial.score), ENDS[trial.end], findings)
+    return table
+
+
+def _render(source: tables.Table) -> Table:
+    table = new_table(source.title)
+    for index, name in enumerate(source.columns):
+        table.add_column(plain(name), justify="right" if index and source.figures else "left", overflow="fold")
+    for first, *rest in source.rows:
+        cells = [plain(cell) for cell in rest]
+        for cell in cells:
+            for outcome, style in _OUTCOME_STYLES.items():
+                cell.highlight_words([outcome], style)
+        table.add_row(plain(first), *cells)
+    return table
