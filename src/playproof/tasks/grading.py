@@ -45,7 +45,7 @@ class Grader(Protocol):
     def reference(self, phase: Phase) -> Files:
         """The reference solution as it stands after this phase."""
 
-    def read_work(self, path: Path) -> Files:
+    def read_work(self, task: Task, path: Path) -> Files:
         """A solution on disk."""
 
     def run_tests(self, task: Task, phase: Phase, files: Files, tests: list[HiddenTest]) -> list[Result]:
@@ -68,12 +68,17 @@ def hidden_tests(task: Task, phase: int | None = None, *, regressions: bool = Tr
     return tests
 
 
+def rules_in_force(task: Task, phase: int | None = None) -> dict[str, str]:
+    """The text of every rule up to a phase, by id. A later phase changes a rule by stating its id again."""
+    return {rule: text for step in task.phases[: task.phase(phase).number] for rule, text in step.rules.items()}
+
+
 def reference(task: Task, phase: int | None = None) -> Files:
     return grader(task).reference(task.phase(phase))
 
 
 def read_work(task: Task, path: Path) -> Files:
-    return grader(task).read_work(path)
+    return grader(task).read_work(task, path)
 
 
 def grade(task: Task, files: Files, phase: int | None = None, *, regressions: bool = True) -> Grade:
