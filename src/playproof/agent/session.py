@@ -1,6 +1,7 @@
 """One phase as any agent plays it: budgets, blame and records are here, so they are the same for every agent."""
 
-import asyncio
+import math
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
@@ -72,9 +73,6 @@ class Session:
             raise
         if reply.cut_off == "context":
             self._require_fair_window((reply.usage.tokens_in or 0) + reply.tokens_spent)
-        for fault in reply.faults:
-            if fault.severity == "fatal":
-                raise ChatError(Failure(fault.kind, "setup", fault.text, fault.cure))
         self._journal.append(Answered(reply))
         return reply
 
@@ -94,19 +92,22 @@ class Session:
                 self._on_version(call.version.number)
 
     async def _ask_in_time(self, chat: "Conversation") -> Reply:
-        seconds = None if self.budget.seconds is None else self.budget.seconds - self.phase.seconds
+        """The time limit cuts an answer that is coming. Silence may be the server's fault, so that is waited out."""
+        seconds = math.inf if self.budget.seconds is None else self.budget.seconds - self.phase.seconds
+        deadline = time.monotonic() + seconds
 
         def on_retry(failure: Failure, wait: float) -> None:
+            nonlocal deadline
             self._journal.append(Outage(failure))
-            if seconds is not None:
-                clock.reschedule(asyncio.get_running_loop().time() + wait + seconds)
+            deadline = time.monotonic() + wait + seconds
 
-        try:
-            async with asyncio.timeout(seconds) as clock:
-                tokens = self.budget.tokens - self.phase.tokens_spent
-                return await chat.ask(max_tokens=tokens, on_progress=self._on_progress, on_retry=on_retry)
-        except TimeoutError:
-            raise PhaseOver("time_limit") from None
+        def on_progress(pieces: int, doing: str) -> None:
+            if time.monotonic() > deadline:
+                raise PhaseOver("time_limit")
+            if self._on_progress:
+                self._on_progress(pieces, doing)
+
+        return await chat.ask(self.budget.tokens - self.phase.tokens_spent, on_progress, on_retry)
 
     def _require_fair_window(self, revealed: int | None) -> None:
         """A full window counts against the model only where it is known to be as large as the task asks."""

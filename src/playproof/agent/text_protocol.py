@@ -150,6 +150,10 @@ def _parse(lines: list[str]) -> ast.Call:
 
 def _value(node: ast.expr | None, blocks: list[str]) -> object:
     match node:
+        case ast.Name(id=word) | ast.Constant(value=str(word)) if block := _BLOCK.fullmatch(word):
+            if not 1 <= int(block[1]) <= len(blocks):
+                raise _MissingBlock(int(block[1]))
+            return blocks[int(block[1]) - 1]
         case ast.Constant(value=str(text)):
             text.encode()  # Refuses half of a surrogate pair, which no file can hold.
             return text
@@ -159,10 +163,6 @@ def _value(node: ast.expr | None, blocks: list[str]) -> object:
             return -number
         case ast.Name(id=word) if word in _CONSTANTS:
             return _CONSTANTS[word]
-        case ast.Name(id=word) if block := _BLOCK.fullmatch(word):
-            if not 1 <= int(block[1]) <= len(blocks):
-                raise _MissingBlock(int(block[1]))
-            return blocks[int(block[1]) - 1]
         case ast.List(elts=items):
             return [_value(item, blocks) for item in items]
         case ast.Dict(keys=keys, values=values):

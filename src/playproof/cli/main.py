@@ -43,11 +43,10 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (PlayproofError, OSError) as error:
-            from playproof.cli.terminal import printable
+            from playproof.text import printable
 
-            failure = click.ClickException(printable(str(error)))
-            failure.exit_code = 2 if isinstance(error, UsageError) else 1
-            raise failure from None
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)

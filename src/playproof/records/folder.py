@@ -39,12 +39,12 @@ class Run(msgspec.Struct):
 
 
 def load_run(path: Path) -> Run:
-    manifest = _read_manifest(path)
+    manifest = read_manifest(path)
     trials = [trial for file in sorted(path.glob("trials/*/*.jsonl")) if (trial := read_trial(file))]
     return Run(path, manifest, sorted(trials, key=lambda trial: trial.started.at))
 
 
-def _read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise UsageError(f"{folder} is not a run: it has no {MANIFEST}. Name the folder that `run --out` wrote.")
@@ -94,7 +94,7 @@ def open_folder(path: Path) -> Iterator[RunFolder]:
         raise PlayproofError(f"Another playproof is writing to {path}. Wait for it, or use another --out.") from None
     try:
         known = (path / MANIFEST).exists()
-        folder = RunFolder(path, _read_manifest(path) if known else Manifest(FORMAT))
+        folder = RunFolder(path, read_manifest(path) if known else Manifest(FORMAT))
         if not known:
             folder.save_manifest()
         yield folder

@@ -20,7 +20,7 @@ class RecordingError(PlayproofError):
 class Journal:
     """Stores a trial's events and keeps `trial` in step with them."""
 
-    def __init__(self, trial: Trial, store: Callable[[bytes], None]) -> None:
+    def __init__(self, trial: Trial, store: Callable[[bytes], object]) -> None:
         self.trial = trial
         self.listener: Callable[[Trial, AnyEvent], None] | None = None
         self._store = store

@@ -116,8 +116,10 @@ class Trial:
                 for phase in self.phases:
                     phase.grades.clear()
                     phase.evidence = None
-                for part in [*event.grades, *event.evidence]:
-                    self.apply(part)
+                for graded in event.grades:
+                    self.apply(graded)
+                for examined in event.evidence:
+                    self.apply(examined)
 
     def _keep(self, version: events.Version) -> int:
         self.versions[version.number] = version.files

@@ -14,7 +14,8 @@ REMINDERS: dict[Reminder, str] = {
     "no_file": "Your answer called no tool, and there is no file yet. Call CreateFile with the app's code.",
     "go_on": "Your answer called no tool, so nothing changed. "
     "Go on: change the file with EditFile or ReplaceLines, or call CheckApp.",
-    "submit": "Your answer called no tool. The check passes: if the app does all that the task asks, call SubmitApp now.",
+    "submit": "Your answer called no tool. The check passes: "
+    "if the app does all that the task asks, call SubmitApp now.",
 }
 NO_FILE = "There is no file yet. Call CreateFile with the app's code."
 FILE_EXISTS = "the file exists and can't be written anew. Change it with EditFile or ReplaceLines."

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Annotated, Any, get_type_hints
 
 import msgspec
@@ -103,7 +104,7 @@ class AppWorkspace:
                 self._accepted.append(msgspec.to_builtins(arguments))
             return result
 
-        return Tool(kind.__name__, kind.__doc__ or "", _SCHEMAS[kind], kind, run, read_only)
+        return Tool(kind.__name__, kind.__doc__ or "", _schema(kind), kind, run, read_only)
 
     async def _create(self, call: CreateFile) -> ToolResult:
         if self._text:
@@ -177,6 +178,7 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+@cache
 def _schema(kind: type[Struct]) -> dict[str, Any]:
     """Only `type` and `description`: some templates and servers drop or choke on the rest of JSON Schema."""
     properties = {
@@ -188,6 +190,3 @@ def _schema(kind: type[Struct]) -> dict[str, Any]:
     }
     required = [field.name for field in msgspec.structs.fields(kind) if field.required]
     return {"type": "object", "properties": properties, "required": required}
-
-
-_SCHEMAS = {kind: _schema(kind) for kind in (CreateFile, EditFile, ReplaceLines, ViewFile, CheckApp, SubmitApp)}

@@ -1,0 +1,134 @@
+"""A run's progress on stderr: live lines on a terminal, a plain line for each round elsewhere."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from playproof.records import AnyEvent, AppCheck, Call, Handled, Outage, PhaseEnded, Setup, Trial, TrialEnded
+from playproof.runner.watcher import Watcher
+from playproof.text import printable
+
+if TYPE_CHECKING:
+    from playproof.models.doctor import Checkup
+
+
+@contextmanager
+def show_progress() -> Iterator[Watcher]:
+    if not sys.stderr.isatty():
+        yield PlainProgress()
+        return
+    from playproof.cli.live import LiveProgress
+
+    with LiveProgress() as progress:
+        yield progress
+
+
+class PlainProgress(Watcher):
+    def __init__(self) -> None:
+        self.planned = 0
+        self.ended: set[str] = set()
+        self._warned: set[tuple[str, str]] = set()
+
+    def keep(self, line: str) -> None:
+        """Shows a line that stays."""
+        print(printable(line), file=sys.stderr, flush=True)
+
+    def on_status(self, text: str) -> None:
+        self.keep(text)
+
+    def on_notice(self, text: str) -> None:
+        self.keep(text)
+
+    def on_ready(self, setup: Setup, checkup: "Checkup") -> None:
+        if self._is_news(setup, ""):
+            self.keep(describe_setup(setup, checkup))
+        for fault in checkup.faults:
+            if self._is_news(setup, fault.kind):
+                self.keep(f"  Warning: {fault}")
+
+    def on_planned(self, trials: int) -> None:
+        self.planned += trials
+
+    def on_trial(self, trial: Trial) -> None:
+        self.ended.discard(trial.id)
+        if trial.rounds:
+            self.keep(f"{trial_name(trial)}: going on after {place(trial)}")
+
+    def on_event(self, trial: Trial, event: AnyEvent) -> None:
+        match event:
+            case Handled():
+                self.on_round(trial)
+                for fault in trial.phases[-1].rounds[-1].reply.faults:
+                    if self._is_news(trial.setup, fault.kind):
+                        self.keep(f"{trial_name(trial)}: warning: {fault}")
+            case Outage():
+                self.on_outage(trial, event.failure.message)
+            case PhaseEnded() if trial.task.phases > 1:
+                self.keep(f"{trial_name(trial)}: phase {len(trial.phases)} ended ({event.end})")
+            case TrialEnded():
+                self.ended.add(trial.id)
+                self.keep(f"[{len(self.ended)}/{self.planned}] {trial_name(trial)}: {describe_end(trial, event)}")
+
+    def on_round(self, trial: Trial) -> None:
+        speed = trial.phases[-1].rounds[-1].reply.timing.tokens_per_second
+        pace = f", {speed:.0f} tokens/s" if speed else ""
+        self.keep(f"{trial_name(trial)}, {place(trial)}: {describe_round(trial)}{pace}")
+
+    def on_outage(self, trial: Trial, message: str) -> None:
+        self.keep(f"{trial_name(trial)}: trying again: {message}")
+
+    def _is_news(self, setup: Setup, kind: str) -> bool:
+        news = (setup.id, kind) not in self._warned
+        self._warned.add((setup.id, kind))
+        return news
+
+
+def trial_name(trial: Trial) -> str:
+    return f"{trial.setup.name}, {trial.task.name} #{trial.number}"
+
+
+def place(trial: Trial, ahead: int = 0) -> str:
+    phase = f"phase {len(trial.phases)} " if trial.task.phases > 1 else ""
+    return f"{phase}round {len(trial.phases[-1].rounds) + ahead}" if trial.phases else "starting"
+
+
+def describe_setup(setup: Setup, checkup: "Checkup") -> str:
+    server = checkup.server
+    thinks = {True: ", thinking", False: ", not thinking", None: ""}[checkup.thinks]
+    sampling = [f"{key}={value}" for key, value in setup.sampling.items()]
+    own = [f"{key}={value}" for key, value in server.default_sampling.items() if key not in setup.sampling]
+    sampling.append(f"(the server's own: {' '.join(own)})" if own else "(the rest is the server's own)")
+    return "\n".join(
+        [
+            f"{setup.name} on {server.runtime} {server.version or ''}".rstrip(),
+            f"  context: {f'{server.context:,} tokens' if server.context else 'unknown'}",
+            "  mode: " + (setup.mode or f"the server's own{thinks}"),
+            "  sampling: " + (" ".join(sampling) if setup.sampling or own else "the server's own"),
+        ]
+    )
+
+
+def describe_round(trial: Trial) -> str:
+    last = trial.phases[-1].rounds[-1]
+    return ", ".join(map(_describe_call, last.calls)) or ("cut off" if last.reply.cut_off else "no call")
+
+
+def describe_check(check: AppCheck) -> str:
+    if not check.compiles:
+        return "doesn't compile"
+    return f"{sum(test.status == 'passed' for test in check.tests)}/{len(check.tests)} own tests"
+
+
+def describe_end(trial: Trial, event: TrialEnded) -> str:
+    if trial.score is None:
+        return f"no score ({event.end}): {event.message}"
+    outcomes = " ".join(phase.outcome or "" for phase in trial.phases) if trial.task.phases > 1 else event.end
+    return f"{trial.score:.1%} ({outcomes}, rounds: {len(trial.rounds)})"
+
+
+def _describe_call(call: Call) -> str:
+    name = " ".join(call.name.split())[:40] or "a call"
+    if call.rejection:
+        return f"{name} rejected ({call.rejection})"
+    return f"{name} ({describe_check(call.check)})" if call.check else name

@@ -1,0 +1,199 @@
+"""A whole `run`: every setup on every task, in an order that is balanced wherever it is stopped."""
+
+import os
+import platform
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from functools import cached_property, partial
+from pathlib import Path
+
+import msgspec
+
+from playproof.agent.phases import Player, play_trial
+from playproof.errors import PlayproofError, UsageError
+from playproof.records import Invocation, Journal, RecordingError, RunFolder, Trial, open_folder, read_trial
+from playproof.runner.config import Bench, SetupSpec
+from playproof.runner.entrants import Entrant, Lane, admit, launched, trial_header
+from playproof.runner.preflight import load_agents, load_tasks
+from playproof.runner.schedule import Job, Play, Scheduler
+from playproof.runner.watcher import Watcher
+from playproof.version import __version__
+
+SERVER_STARTS = 3
+
+
+class RunSummary(msgspec.Struct):
+    """What one `run` left."""
+
+    path: Path
+    trials: list[Trial]
+    """Those that it asked for and that have begun, now or earlier."""
+    played: int
+    """How many of them it played or went on with."""
+    problems: list[str]
+    """Why trials that it asked for have no score, a line each."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.problems
+
+    def __repr__(self) -> str:
+        return f"<RunSummary in {self.path}: {len(self.trials)} trials, {len(self.problems)} problems>"
+
+
+async def run_bench(bench: Bench, watcher: Watcher) -> RunSummary:
+    async with AsyncExitStack() as stack:
+        return await _Sweep(bench, watcher, stack).run()
+
+
+class _Sweep:
+    def __init__(self, bench: Bench, watcher: Watcher, stack: AsyncExitStack) -> None:
+        self._bench = bench
+        self._watcher = watcher
+        self._stack = stack
+        self._tasks = load_tasks(bench)
+        self._agents = load_agents(bench, self._tasks)
+        self._graders = ThreadPoolExecutor(max(1, min(4, (os.cpu_count() or 1) // 2)), "grader")
+        stack.callback(self._graders.shutdown, wait=False, cancel_futures=True)
+        self._play: Play = self._play_here
+        self._workers = 0
+        self._planned: dict[Path, Trial | None] = {}
+        self._played: set[str] = set()
+        self._errors: list[tuple[SetupSpec, PlayproofError]] = []
+        self._specs: dict[str, SetupSpec] = {}
+        """Of the setups that were admitted, by their id."""
+
+    async def run(self) -> RunSummary:
+        bench = self._bench
+        if bench.out.exists():
+            _ = self._folder
+        if bench.cluster:
+            from playproof.runner.cluster import open_cluster
+
+            cluster = await self._stack.enter_async_context(open_cluster(bench.cluster, bench))
+            self._play, self._workers = cluster.play, cluster.workers
+        await self._play_up_to(bench.trials, bench.setups)
+        if len(bench.setups) == 1 and self._errors and not self._planned:
+            raise self._errors[0][1]
+        if bench.until_settled:
+            await self._settle(bench.until_settled)
+        return RunSummary(bench.out, self._trials, len(self._played), self._problems())
+
+    @cached_property
+    def _folder(self) -> RunFolder:
+        """Made at first need, so that a mistyped URL leaves nothing behind."""
+        folder = self._stack.enter_context(open_folder(self._bench.out))
+        machine = {"system": platform.system(), "processor": platform.machine(), "cores": str(os.cpu_count())}
+        folder.note(Invocation(round(time.time(), 3), __version__, machine))
+        return folder
+
+    @property
+    def _trials(self) -> list[Trial]:
+        return [trial for trial in self._planned.values() if trial]
+
+    async def _settle(self, most: int) -> None:
+        from playproof.analysis.results import open_ranks
+        from playproof.analysis.wording import count, duration
+
+        for number in range(self._bench.trials + 1, most + 1):
+            unsettled = open_ranks(self._trials) - {trial.setup.id for trial in self._trials if not trial.scored}
+            failed = [spec for spec, _ in self._errors]
+            specs = [spec for key, spec in self._specs.items() if key in unsettled and spec not in failed]
+            if len(specs) < 2:
+                return
+            spent = sum(phase.seconds for t in self._trials if t.setup.id in unsettled for phase in t.phases)
+            longest = spent / (number - 1) * (most - number + 1) / (self._bench.jobs or 1)
+            self._watcher.on_notice(
+                f"The ranks of {count(len(specs), 'setup')} are open: adding trial {number} of at most {most}. "
+                f"At the pace so far, the rest takes up to {duration(longest)}."
+            )
+            await self._play_up_to(number, specs)
+
+    async def _play_up_to(self, trials: int, specs: list[SetupSpec]) -> None:
+        """Running servers take turns trial by trial. One that we start has the GPU to itself until its setups end."""
+        groups: dict[object, list[SetupSpec]] = {}
+        for spec in specs:
+            groups.setdefault(spec.launch, []).append(spec)
+        for launch, group in groups.items():
+            for start in range(1, SERVER_STARTS + 1):
+                jobs = await self._play_group(trials, group)
+                crashed = any(job.trial and job.trial.end == "server_error" for job in jobs)
+                if not (launch and crashed) or start == SERVER_STARTS:
+                    break
+                self._watcher.on_notice(f"The server of {group[0]} failed, so it is started again.")
+
+    async def _play_group(self, trials: int, group: list[SetupSpec]) -> list[Job]:
+        async with AsyncExitStack() as stack:
+            entrants = await self._admit_all(group, stack)
+            jobs = [
+                Job(entrant, task, number)
+                for number in range(1, trials + 1)
+                for task in self._tasks
+                for entrant in entrants
+            ]
+            jobs = [job for job in jobs if self._is_due(job)]
+            if jobs:
+                paths = [self._path(job) for job in jobs]
+                at_once = self._bench.jobs or self._workers or max(len(entrant.lanes) for entrant in entrants)
+                self._watcher.on_planned(len(jobs))
+                await Scheduler(self._bench, self._folder, self._play, self._watcher).run(jobs, at_once)
+                self._planned |= {path: job.trial for path, job in zip(paths, jobs, strict=True) if job.trial}
+                self._played |= {job.trial.id for job in jobs if job.trial}
+            return jobs
+
+    async def _admit_all(self, group: list[SetupSpec], stack: AsyncExitStack) -> list[Entrant]:
+        """A setup that can't play is noted and passed over, so that it doesn't cost the others their night."""
+        if group[0].launch:
+            _ = self._folder
+        try:
+            urls = await stack.enter_async_context(launched(group[0], self._bench, self._watcher))
+        except PlayproofError as error:
+            for spec in group:
+                self._pass_over(spec, error)
+            return []
+        entrants = []
+        for spec in group:
+            try:
+                entrant = await admit(spec, spec.urls or urls, self._tasks, self._bench, self._watcher, stack)
+                twin = self._specs.setdefault(entrant.setup.id, spec)
+                if twin is not spec:
+                    raise UsageError(f"Its server shows nothing that tells it from {twin}. Give each its own label.")
+                entrants.append(entrant)
+            except RecordingError:
+                raise
+            except PlayproofError as error:
+                self._pass_over(spec, error)
+        return entrants
+
+    def _pass_over(self, spec: SetupSpec, error: PlayproofError) -> None:
+        self._errors.append((spec, error))
+        if len(self._bench.setups) > 1:
+            self._watcher.on_notice(f"Passing over {spec}: {error}")
+
+    def _path(self, job: Job) -> Path:
+        return self._folder.trial_path(
+            trial_header(job.entrant, job.entrant.lanes[0], job.task, job.number, self._bench)
+        )
+
+    def _is_due(self, job: Job) -> bool:
+        path = self._path(job)
+        if path not in self._planned:
+            self._planned[path] = read_trial(path) if path.exists() else None
+        trial = self._planned[path]
+        return not (trial and trial.scored)
+
+    async def _play_here(self, job: Job, lane: Lane, journal: Journal) -> None:
+        on_progress = partial(self._watcher.on_stream, journal.trial)
+        player = Player(lane.client, self._agents[job.entrant.spec.agent], self._graders, on_progress)
+        await play_trial(job.task, journal, player)
+
+    def _problems(self) -> list[str]:
+        problems = [f"{spec} did not run: {error}" for spec, error in self._errors]
+        for trial in self._trials:
+            if trial.ended and not trial.scored:
+                name = f"{trial.setup.name}, {trial.task.name} trial {trial.number}"
+                problems.append(f"{name} has no score ({trial.ended.end}): {trial.ended.message}")
+        if waiting := sum(not (trial and trial.ended) for trial in self._planned.values()):
+            problems.append(f"{waiting} more did not get their turn, because their server had stopped answering.")
+        return problems

@@ -1,0 +1,36 @@
+"""Stored versions against changed tests."""
+
+from support.runs import SUBMIT, create, edit, play
+
+from playproof.demo.script import in_order
+from playproof.records import load_run
+from playproof.runner.regrade import regrade_run
+
+PLAYER = in_order(create(start=6), edit("= 6", "= 5"), SUBMIT)
+
+
+def test_every_version_gets_the_new_tests_and_the_old_events_stay(tmp_path):
+    trial, _ = play(tmp_path, PLAYER)
+    before = trial.path.read_bytes()
+    hidden = tmp_path / "counter" / "one" / "hidden.scs"
+    hidden.write_text(hidden.read_text().replace("== 5", "== 6"))
+    assert [(result.before, result.trial.score) for result in regrade_run(tmp_path / "run")] == [(1.0, 2 / 3)]
+    (stored,) = load_run(tmp_path / "run").trials
+    assert (stored.id, stored.score, stored.best_score) == (trial.id, 2 / 3, 1.0)
+    assert stored.task.content_hash != trial.task.content_hash and trial.path.read_bytes().startswith(before)
+
+
+def test_nothing_is_written_when_nothing_changed(tmp_path):
+    trial, _ = play(tmp_path, PLAYER)
+    before = trial.path.read_bytes()
+    assert [result.problem for result in regrade_run(tmp_path / "run")] == [""]
+    assert trial.path.read_bytes() == before
+
+
+def test_a_task_that_has_moved_is_asked_for(tmp_path):
+    play(tmp_path, PLAYER)
+    (tmp_path / "new").mkdir()
+    moved = (tmp_path / "counter").rename(tmp_path / "new" / "counter")
+    (lost,) = regrade_run(tmp_path / "run")
+    assert "Name its folder with --task" in lost.problem and lost.trial.score == 1.0
+    assert [result.problem for result in regrade_run(tmp_path / "run", [moved])] == [""]

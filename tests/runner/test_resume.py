@@ -1,0 +1,60 @@
+"""The same command goes on where the last one stopped."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.programs import require_program
+from support.runs import CHECK, SUBMIT, create, edit, play, run
+
+from playproof.demo.mishaps import at_round
+from playproof.demo.script import in_order
+from playproof.demo.server import ScriptedServer
+
+STEP = edit("lives = 0", "lives = 3")
+PLAYER = in_order("hm", create(), CHECK, "done", SUBMIT, STEP, STEP, "done", SUBMIT)
+
+
+def story(trial):
+    phases = [(phase.end, phase.versions, phase.grades) for phase in trial.phases]
+    return trial.score, phases, [([call.output for call in r.calls], r.handled.message) for r in trial.rounds]
+
+
+def test_a_trial_resumes_after_any_event_with_the_same_requests_and_the_same_result(tmp_path):
+    options = {"phases": 2, "build": "cumulative", "probe": False}
+    whole, requests = play(tmp_path, PLAYER, **options)
+    assert (whole.score, len(requests)) == (1.0, 9)
+    lines = whole.path.read_bytes().splitlines(keepends=True)
+    for kept in range(len(lines)):
+        whole.path.write_bytes(b"".join(lines[:kept]) + lines[kept][:20])
+        answered = sum(b'"event":"answered"' in line for line in lines[:kept])
+        resumed, asked = play(tmp_path, PLAYER, **options)
+        assert asked == requests[answered:]
+        assert story(resumed) == story(whole)
+
+
+def test_an_unscored_trial_goes_on_when_the_server_is_back_at_another_address(tmp_path):
+    player = in_order(create(), SUBMIT)
+    failed, _ = play(tmp_path, player, {"mishaps": at_round(1, "503", 10**6)})
+    resumed, requests = play(tmp_path, player)
+    assert (failed.end, resumed.id, resumed.score, len(requests)) == ("server_error", failed.id, 1.0, 1)
+
+
+def test_a_scored_trial_is_never_played_again_and_new_ones_are_added(tmp_path):
+    with ScriptedServer(in_order("no")) as server:
+        played = [run(tmp_path, url=server.url, **more).played for more in ({}, {}, {"trials": 2})]
+        labelled = run(tmp_path, url=server.url, labels={"quant": "q4"})
+    assert (played, labelled.played) == ([1, 0, 1], 1)
+    assert [request.turn.seed for request in server.requests if not request.turn.round] == [1, 2, 1]
+
+
+@pytest.mark.parametrize(("task", "trials"), [("catch", 4), ("sokoban", 1)])
+def test_faults_and_kills_change_no_score(task, trials):
+    if task == "sokoban":
+        require_program("bwrap")
+    script = Path(__file__).parents[2] / "scripts" / "faults_and_kills.py"
+    options = [f"--task={task}", f"--trials={trials}", "--kills=2", "--jobs=2"]
+    done = subprocess.run([sys.executable, script, *options], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "0 trials differ, 0 finished rounds" in done.stdout and " 0 kills" not in done.stdout
