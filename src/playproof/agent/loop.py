@@ -1,6 +1,7 @@
 """The built-in agent: ask the model, run its calls, tell it the results, until the rules end the phase."""
 
 import time
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -15,22 +16,7 @@ if TYPE_CHECKING:
     from playproof.models.conversation import Conversation
 
 
-async def play(session: Session) -> End:
-    rounds = session.phase.rounds
-    if rounds and rounds[-1].handled is None:
-        session.finish_round(await _respond(session, rounds[-1].reply))
-    chat = _recall(session)
-    while not (end := session.ending()):
-        reply = await session.ask(chat)
-        handled = await _respond(session, reply)
-        session.finish_round(handled)
-        _add_round(chat, rounds[-1])
-        if handled.message:
-            chat.add_user(handled.message)
-    return end
-
-
-async def _respond(session: Session, reply: Reply) -> Handled:
+async def respond(session: Session, reply: Reply) -> Handled:
     attempts = read_calls(reply, session.workspace.tools, session.trial.setup.protocol)
     if attempts:
         return await _run_calls(session, attempts)
@@ -39,6 +25,22 @@ async def _respond(session: Session, reply: Reply) -> Handled:
     if reminder := session.workspace.reminder():
         return Handled(reminder=reminder[0], message=reminder[1])
     return Handled(done="finished")
+
+
+async def play(session: Session, respond: Callable[[Session, Reply], Awaitable[Handled]] = respond) -> End:
+    """An outside agent brings its own `respond`."""
+    rounds = session.phase.rounds
+    if rounds and rounds[-1].handled is None:
+        session.finish_round(await respond(session, rounds[-1].reply))
+    chat = _recall(session)
+    while not (end := session.ending()):
+        reply = await session.ask(chat)
+        handled = await respond(session, reply)
+        session.finish_round(handled)
+        _add_round(chat, rounds[-1])
+        if handled.message:
+            chat.add_user(handled.message)
+    return end
 
 
 async def _run_calls(session: Session, attempts: list[Attempt | Call]) -> Handled:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from playproof.agent.rules import ending
 from playproof.agent.workspace import Workspace
 from playproof.models.settings import ChatError, OnProgress
-from playproof.records import Answered, End, Failure, Handled, Journal, Outage, Reply, Version
+from playproof.records import Answered, Briefed, End, Failure, Handled, Journal, Outage, Reply, Version
 from playproof.tasks import Task
 
 if TYPE_CHECKING:
@@ -84,6 +84,9 @@ class Session:
         self._files = files
         self._last_version += 1
         return Version(self._last_version, files)
+
+    def brief(self, briefing: Briefed) -> None:
+        self._journal.append(briefing)
 
     def finish_round(self, handled: Handled) -> None:
         self._journal.append(handled)

@@ -129,6 +129,16 @@ class PhaseStarted(Event, tag="phase_started"):
     """The files that the phase was given; None when it goes on from the model's own, or from nothing."""
 
 
+class Briefed(Event, tag="briefed"):
+    """How an outside agent opened the phase. It replaces the prompts and tools of `PhaseStarted`."""
+
+    agent: str
+    """Its name, and its version where known."""
+    system: str
+    prompt: str
+    tools: list[dict[str, Any]] = []
+
+
 class Answered(Event, tag="answered"):
     """Written before any tool runs, so that an answer is never asked for twice."""
 
@@ -144,8 +154,6 @@ class Handled(Event, tag="handled"):
     """The user message that follows the tool results: a reminder, or the results of calls made in text."""
     done: End | None = None
     """Set when the model ended the phase in this round."""
-    agent_state: str = ""
-    """What an outside agent needs to go on from here."""
 
 
 class Graded(Event, tag="graded"):
@@ -195,6 +203,7 @@ AnyEvent = (
     TrialStarted
     | Resumed
     | PhaseStarted
+    | Briefed
     | Answered
     | Handled
     | Graded

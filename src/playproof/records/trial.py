@@ -43,6 +43,7 @@ class Phase(msgspec.Struct):
     rounds: list[Round] = []
     grades: dict[int, Grade] = {}
     """By version, against this phase's tests."""
+    briefing: events.Briefed | None = None
     evidence: events.Examined | None = None
     end: End | None = None
 
@@ -100,6 +101,11 @@ class Trial:
             case events.PhaseStarted():
                 inherited = self.phases[-1].versions[-1] if self.phases else 0
                 self.phases.append(Phase(event, [self._keep(event.version) if event.version else inherited]))
+            case events.Briefed():
+                phase = self.phases[-1]
+                phase.briefing = event
+                opening = {} if phase.started.system is None else {"system": event.system, "tools": event.tools}
+                phase.started = msgspec.structs.replace(phase.started, prompt=event.prompt, **opening)
             case events.PhaseEnded():
                 self.phases[-1].end = event.end
             case events.TrialEnded():

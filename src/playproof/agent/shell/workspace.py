@@ -80,6 +80,8 @@ class ShellWorkspace:
                 message = str(refusal)
                 return ToolResult(message.replace("changed", "read", 1) if kind is Read else message, refusal.rejection)
             except OSError as error:
+                if kind is Bash:
+                    raise
                 message = f"Can't {name} {call.path[:200]}: {error}."
                 return (
                     ToolResult(message, "no_file") if "No such file" in str(error) else ToolResult(message, failed=True)

@@ -1,15 +1,13 @@
 """The hidden cases of a phase: its cases.toml."""
 
 import functools
-import tomllib
 from pathlib import Path, PurePosixPath
 from typing import Annotated
 
 import msgspec
 
 from playproof.errors import UsageError
-from playproof.tasks.files import read_text
-from playproof.tasks.manifest import Table, Text
+from playproof.tasks.tables import Table, Text, convert_table, read_toml
 from playproof.tasks.task import Phase
 
 CASES = "cases.toml"
@@ -53,15 +51,12 @@ class Cases(Table, frozen=True):
 
 def load_cases(phase: Phase) -> Cases:
     path = phase.folder / CASES
-    return _parse(path, read_text(path))
+    return _read(path, path.stat().st_mtime_ns if path.exists() else 0)
 
 
 @functools.lru_cache(maxsize=64)
-def _parse(path: Path, text: str) -> Cases:
-    try:
-        cases = msgspec.convert(tomllib.loads(text), Cases)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise UsageError(f"{path}: {error}. docs/sokoban.md lists the keys.") from None
+def _read(path: Path, _modified: int) -> Cases:
+    cases = convert_table(read_toml(path), Cases, str(path))
     names = [case.name for case in cases.cases]
     for case in cases.cases:
         if names.count(case.name) > 1:
