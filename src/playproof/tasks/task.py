@@ -18,7 +18,7 @@ DEFAULT_TASKS = ("catch", "gems", "shooter", "mahjong")
 PROMPT = "prompt.md"
 REQUIRED = "required.scs"
 
-_RULE = re.compile(r"^- ([A-Z]+\d+): (.*(?:\n {2,}\S.*)*)", re.MULTILINE)
+_RULE = re.compile(r"^[-*] +([A-Z]+\d+): (.*(?:\n {2,}\S.*)*)", re.MULTILINE)
 
 
 class Phase(msgspec.Struct, frozen=True):
@@ -38,6 +38,11 @@ class Phase(msgspec.Struct, frozen=True):
     def rules(self) -> dict[str, str]:
         """The prompt's list items of the form `- R1: text`, by id."""
         return {rule: " ".join(text.split()) for rule, text in _RULE.findall(self.prompt)}
+
+    @property
+    def repeated_rules(self) -> list[str]:
+        stated = [rule for rule, _ in _RULE.findall(self.prompt)]
+        return [rule for rule in self.rules if stated.count(rule) > 1]
 
 
 class Task(msgspec.Struct, frozen=True):
