@@ -27,6 +27,10 @@ class Results(msgspec.Struct, frozen=True):
     def tasks(self) -> list[str]:
         return list(dict.fromkeys(trial.task for trial in self.trials))
 
+    @property
+    def by_task(self) -> dict[str, list[TrialSummary]]:
+        return {task: [trial for trial in self.trials if trial.task == task] for task in self.tasks}
+
     def __repr__(self) -> str:
         return f"<Results of {count(len(self.trials), 'trial')}: {self.verdict.headline}>"
 

@@ -55,8 +55,8 @@ def as_markdown(results: Results) -> str:
 
 def _failed_tests(results: Results, per_task: int = 5) -> tables.Table:
     rows = []
-    for task in results.tasks:
-        tests = [row for row in by_result([t for t in results.trials if t.task == task]) if row.working.failed_in]
+    for task, trials in results.by_task.items():
+        tests = [row for row in by_result(trials) if row.working.failed_in]
         for row in sorted(tests, key=lambda row: row.working.share)[:per_task]:
             failures = f"{row.working.total - row.working.passed} of {row.working.total}"
             rows.append([task if row.phase == 1 else f"{task}, phase {row.phase}", row.name, failures, row.description])

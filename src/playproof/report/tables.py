@@ -77,8 +77,7 @@ def effort(results: Results) -> Table:
 def phase_grids(results: Results) -> list[Table]:
     """One for each task with several phases. Sorted by name, so a model's two builds stand together."""
     tables = []
-    for task in results.tasks:
-        trials = [trial for trial in results.trials if trial.task == task]
+    for task, trials in results.by_task.items():
         numbers = range(1, results.records[trials[0].id].task.phases + 1)
         rows = [
             [setup, *(tally(Counter(outcome for outcome, _ in cells.get(n, ()))) or UNKNOWN for n in numbers)]

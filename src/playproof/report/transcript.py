@@ -3,7 +3,7 @@
 import msgspec
 
 from playproof.analysis.timeline import Change, timeline
-from playproof.records import Call, Phase, Round
+from playproof.records import AppCheck, Call, Phase, Round
 
 
 class Exchange(msgspec.Struct, frozen=True):
@@ -32,3 +32,9 @@ def arguments_of(round_: Round, call: Call) -> dict[str, str]:
         sent = [native.arguments for native in round_.reply.calls if call.id and native.id == call.id]
         return {"as sent": sent[0]} if sent else {}
     return {name: v if isinstance(v, str) else msgspec.json.encode(v).decode() for name, v in call.arguments.items()}
+
+
+def last_check(phase: Phase) -> AppCheck | None:
+    """The last one in which the model's own tests ran."""
+    checks = (call.check for round_ in reversed(phase.rounds) for call in reversed(round_.calls))
+    return next((check for check in checks if check and check.compiles), None)

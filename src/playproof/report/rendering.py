@@ -1,0 +1,81 @@
+"""The templates, and the scripts and styles that every page needs."""
+
+import base64
+from functools import cache
+from importlib import resources
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from playproof.analysis import wording
+from playproof.analysis.findings import TITLES
+from playproof.analysis.privacy import without_homes
+from playproof.report import tables
+from playproof.text import printable
+from playproof.version import __version__
+
+_SCRIPTS = ("charts.js", "compare.js", "code.js", "games.js", "page.js")
+_STYLES = ("base.css", "overview.css", "trial.css")
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def script(with_player: bool) -> str:
+    library = resources.files("chartkick") / "django" / "static" / "chartkick" / "Chart.bundle.js"
+    parts = [library.read_text(encoding="utf-8")]
+    if with_player:
+        from playproof.arcade.page import player_script
+
+        parts.append(player_script())
+    return "\n".join([*parts, f'(() => {{\n"use strict";\n{_assets(_SCRIPTS)}}})();\n'])
+
+
+def style() -> str:
+    return _assets(_STYLES)
+
+
+def _assets(names: tuple[str, ...]) -> str:
+    return "\n".join((resources.files(__package__) / "assets" / name).read_text(encoding="utf-8") for name in names)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for function in (wording.percent, wording.amount, wording.duration, wording.interval, wording.first_line):
+        environment.filters[function.__name__] = function
+    environment.filters |= {
+        "counted": wording.count,
+        "listing": wording.listing,
+        "places": tables.places,
+        "score_interval": tables.score_interval,
+        "quoted": _quoted,
+        "json": _json,
+        "base64": lambda data: base64.b64encode(data).decode(),
+    }
+    environment.globals |= {
+        "ENDS": wording.ENDS,
+        "REJECTIONS": wording.REJECTIONS,
+        "OUTCOMES": wording.OUTCOMES,
+        "TITLES": TITLES,
+        "version": __version__,
+    }
+    return environment
+
+
+def _quoted(text: str) -> str:
+    """For text straight from the records."""
+    return printable(without_homes(text.replace("\r\n", "\n").rstrip("\n")))
+
+
+def _json(value: object) -> Markup:
+    """Safe inside a script element."""
+    return Markup(msgspec.json.encode(value).decode().replace("<", "\\u003c"))
