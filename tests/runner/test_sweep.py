@@ -91,9 +91,12 @@ def test_a_trial_moves_to_another_url_when_its_server_fails(tmp_path):
 
 
 def test_urls_that_serve_different_things_are_not_one_setup(tmp_path):
-    with ScriptedServer(IDLE) as one, ScriptedServer(IDLE, context=9000) as two:
-        with pytest.raises(PlayproofError, match="context 262144 and 9000"):
-            run(tmp_path, url=[one.url, two.url])
+    with (
+        ScriptedServer(IDLE) as one,
+        ScriptedServer(IDLE, context=9000) as two,
+        pytest.raises(PlayproofError, match="context 262144 and 9000"),
+    ):
+        run(tmp_path, url=[one.url, two.url])
 
 
 def test_a_setup_that_cannot_run_does_not_stop_the_others(tmp_path):

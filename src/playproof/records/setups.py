@@ -41,8 +41,8 @@ class Setup(Record):
     @property
     def name(self) -> str:
         """For people. Two setups can share it; `name_setups` tells them apart."""
-        parts = [self.title] if self.title else self._described()
-        return " ".join([*parts, f"({self.scripted})"] if self.scripted else parts)
+        name = self.title or " ".join(self._described())
+        return name if self.scripted in name else f"{name} ({self.scripted})"
 
     def _described(self) -> list[str]:
         model = PurePosixPath(self.model.replace("\\", "/")).name.removesuffix(".gguf") or self.model
