@@ -9,8 +9,8 @@ import click
 import msgspec
 
 from playproof import tasks
-from playproof.text import printable
 from playproof.errors import PlayproofError
+from playproof.text import printable
 
 if TYPE_CHECKING:
     from playproof.tasks.validation import Check, Validation
