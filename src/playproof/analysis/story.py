@@ -85,15 +85,14 @@ def _edit(trial: Trial, change: Change) -> str:
 
 
 def _effect(change: Change) -> str:
-    if not change.fixed and not change.broke:
+    if not change.effects:
         return ""
     if BUILD in change.broke:
         effects = ["broke the build"]
     else:
         effects = [
             f"{verb} {listing(names) if len(names) <= 2 else count(len(names), 'result')}"
-            for verb, names in (("passes" if change.before == 0 else "fixed", change.fixed), ("broke", change.broke))
-            if names
+            for verb, names in change.effects
         ]
     return f"Hidden score {percent(change.score)}: {', but '.join(effects)}."
 

@@ -14,6 +14,14 @@ class Change(msgspec.Struct, frozen=True):
     grade: Grade | None
     fixed: tuple[str, ...]
     broke: tuple[str, ...]
+    is_first: bool
+    """Nothing graded came before it, so `fixed` is simply what it passes."""
+
+    @property
+    def effects(self) -> list[tuple[str, tuple[str, ...]]]:
+        """Each verb with the results that it applies to."""
+        both = (("passes" if self.is_first else "fixed", self.fixed), ("broke", self.broke))
+        return [(verb, names) for verb, names in both if names]
 
     @property
     def score(self) -> float | None:
@@ -23,18 +31,18 @@ class Change(msgspec.Struct, frozen=True):
 def timeline(phase: Phase) -> list[Change]:
     changes = []
     before = phase.versions[0]
-    passing = _passing(phase.grades.get(before))
+    latest = phase.grades.get(before) if before else None
     for round_ in phase.rounds:
         for call in round_.calls:
             if not call.version:
                 continue
             number = call.version.number
             grade = phase.grades.get(number)
-            now = _passing(grade) if grade else passing
+            passing, now = _passing(latest), _passing(grade or latest)
             fixed = tuple(name for name in now if name not in passing)
             broke = tuple(name for name in passing if name not in now)
-            changes.append(Change(number, before, round_.number, call.name, grade, fixed, broke))
-            before, passing = number, now
+            changes.append(Change(number, before, round_.number, call.name, grade, fixed, broke, latest is None))
+            before, latest = number, grade or latest
     return changes
 
 

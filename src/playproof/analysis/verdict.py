@@ -89,9 +89,9 @@ def describe(pair: Comparison) -> str:
     low, high = math.floor(pair.gap.low * 100), math.ceil(pair.gap.high * 100)
     if pair.settled:
         return f"{pair.first} beats {pair.second}: {means}. The true gap is {max(low, 0)} to {high} points."
-    text = f"{pair.first} against {pair.second} is not settled: {means}."
+    text = f"{pair.first} against {pair.second}: {means}, which is not settled."
     if high < 100:
-        text += f" {pair.second} is at most {count(high, 'point')} worse."
+        text += f" The second is at most {count(high, 'point')} worse."
     return f"{text} {_outlook(pair, 'it')}"
 
 

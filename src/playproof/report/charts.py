@@ -8,7 +8,7 @@ import msgspec
 from playproof.analysis.standings import Standing
 from playproof.analysis.summary import TrialSummary
 from playproof.analysis.timeline import Change
-from playproof.analysis.wording import REJECTIONS
+from playproof.analysis.wording import REJECTIONS, amount, duration, percent
 from playproof.records import Phase
 
 Link = Callable[[str], str]
@@ -26,6 +26,8 @@ _BARS: tuple[tuple[str, str, str, dict[str, str]], ...] = (
     ("Time to the first token", "The median of a trial.", "seconds", {"seconds_to_first_token": "First token"}),
     ("Draft acceptance", "In speculative decoding.", "percent", {"draft_acceptance": "Accepted"}),
 )
+_REJECTED = "Rejected calls"
+_UNITS = {"count": amount, "seconds": duration, "percent": percent}
 
 
 class Chart(msgspec.Struct, frozen=True):
@@ -46,6 +48,7 @@ def scores(
             "label": standing.setup,
             "colour": colours[standing.setup],
             "value": standing.score.value,
+            "figure": percent(standing.score.value),
             "range": [standing.score.low, standing.score.high] if standing.scored > 1 else None,
             "aside": f"{standing.unscored} unscored" if standing.unscored else "",
             "dots": dots[standing.setup],
@@ -62,41 +65,64 @@ def scores(
 
 
 def effort(standings: Sequence[Standing], colours: Mapping[str, int]) -> list[Chart]:
-    """A chart of which no setup has a figure is left out."""
-    scored = [standing for standing in standings if standing.scored]
-    rows = [{"label": standing.setup, "colour": colours[standing.setup]} for standing in scored]
-
-    def bars(title: str, note: str, unit: str, series: dict[str, list[float | None]]) -> Chart:
-        return Chart(title, note, {"kind": "bars", "unit": unit, "rows": rows, "series": list(series.items())})
-
-    charts = [
-        bars(title, note, unit, {name: [standing.effort[key] for standing in scored] for key, name in names.items()})
+    """A setup without the figure is left out of its chart, and so is a chart that no setup has a figure for."""
+    figures = [
+        (title, note, unit, {s.setup: {name: s.effort[key] for key, name in names.items()} for s in standings})
         for title, note, unit, names in _BARS
-        if any(standing.effort[key] is not None for standing in scored for key in names)
     ]
-    if scored:
-        kinds = [kind for kind in REJECTIONS if any(kind in standing.rejected for standing in scored)] or ["none"]
-        series = {REJECTIONS.get(kind, "Rejected"): [s.rejected.get(kind, 0) for s in scored] for kind in kinds}
-        chart = bars("Rejected calls", "By kind.", "count", dict(series))  # type: ignore[arg-type]
-        chart.spec["legend"] = kinds != ["none"]
-        charts.insert(min(2, len(charts)), chart)
+    kinds = [kind for kind in REJECTIONS if any(kind in standing.rejected for standing in standings)]
+    rejected: dict[str, dict[str, float | None]] = {
+        s.setup: {REJECTIONS[kind]: s.rejected.get(kind, 0) for kind in kinds} or {_REJECTED: 0}
+        for s in standings
+        if s.scored
+    }
+    figures.insert(2, (_REJECTED, "By kind.", "count", rejected))
+    charts = []
+    for title, note, unit, by_setup in figures:
+        known = {setup: {name: v for name, v in values.items() if v is not None} for setup, values in by_setup.items()}
+        rows = [
+            {
+                "label": setup,
+                "colour": colours[setup],
+                "parts": list(values.values()),
+                "figure": _sum(values, title, unit),
+            }
+            for setup, values in known.items()
+            if values
+        ]
+        if rows:
+            series = list({name: None for values in known.values() for name in values})
+            spec = {"kind": "bars", "unit": unit, "rows": rows, "series": series}
+            charts.append(Chart(title, note, spec | {"named": len(series) > 1 or bool(title == _REJECTED and kinds)}))
     return charts
 
 
-def costs(trials: Sequence[TrialSummary], colours: Mapping[str, int], link: Link) -> list[Chart]:
+def _sum(values: Mapping[str, float], title: str, unit: str) -> str:
+    if title == _REJECTED:
+        return amount(sum(values.values()))
+    return " + ".join(map(_UNITS[unit], values.values()))
+
+
+def costs(
+    standings: Sequence[Standing], trials: Sequence[TrialSummary], colours: Mapping[str, int], link: Link
+) -> list[Chart]:
     charts = []
     for title, measure, axis, unit in (
         ("Score against tokens", "tokens_out", "Output tokens", "count"),
         ("Score against time", "seconds", "Time", "seconds"),
     ):
-        points: dict[str, list[dict[str, Any]]] = {}
+        points: dict[str, list[dict[str, Any]]] = {standing.setup: [] for standing in standings}
         for trial in trials:
             if trial.score is not None and (cost := getattr(trial, measure)) is not None:
-                points.setdefault(trial.setup, []).append({"x": cost, "y": trial.score, **_about(trial, link)})
-        if points:
-            series = [{"label": setup, "colour": colours[setup], "dots": dots} for setup, dots in points.items()]
+                points[trial.setup].append({"x": cost, "y": trial.score, **_about(trial, link)})
+        series = [
+            {"label": s.setup, "colour": colours[s.setup], "dots": dots, "mean": (s.effort[measure], s.score.value)}
+            for s in standings
+            if s.score and (dots := points[s.setup])
+        ]
+        if series:
             spec = {"kind": "scatter", "unit": unit, "axis": axis, "series": series}
-            charts.append(Chart(title, "A dot is a trial. Top left is best.", spec))
+            charts.append(Chart(title, "A letter is a setup's mean, and a dot a trial. Top left is best.", spec))
     return charts
 
 

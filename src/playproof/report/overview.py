@@ -59,7 +59,7 @@ def scopes(results: Results, colours: Mapping[str, int], games: Mapping[str, Gam
             standings=standings,
             groups=groups,
             score_charts=[charts.scores(group, trials, colours, link) for group in groups if group[0].score],
-            effort_charts=charts.costs(trials, colours, link) + charts.effort(standings, colours),
+            effort_charts=charts.costs(standings, trials, colours, link) + charts.effort(standings, colours),
             findings=by_finding(trials),
             tags=by_tag(trials),
             gallery=_gallery(trials, games),
@@ -106,7 +106,9 @@ def _side_by_side(standings: Sequence[Standing], pairs: Sequence[Comparison]) ->
     """The data of assets/compare.js."""
     return {
         "setups": [
-            {"name": s.setup, "figures": _figures(s), "tasks": list(s.task_means.items())} for s in standings if s.score
+            {"name": s.setup, "figures": _figures(s), "tasks": [(t, percent(m)) for t, m in s.task_means.items()]}
+            for s in standings
+            if s.score
         ],
         "pairs": [
             {"first": p.first, "second": p.second, "settled": p.settled, "text": describe(p), "gap": p.gap}

@@ -37,6 +37,8 @@ def _settings(trials: Sequence[Trial]) -> dict[str, str]:
     setup = trials[0].setup
     starts = [trial.started for trial in trials]
     servers = [start.server for start in starts] + [resume.server for trial in trials for resume in trial.resumes]
+    agents = [phase.briefing.agent for trial in trials for phase in trial.phases if phase.briefing]
+    rules = _each(str(start.rules) for start in starts)
     own_mode = {True: " (it reasons)", False: " (it doesn't reason)", None: ""}[starts[0].thinks]
     defaults = {key: value for key, value in servers[0].default_sampling.items() if key not in setup.sampling}
     settings = {
@@ -49,7 +51,7 @@ def _settings(trials: Sequence[Trial]) -> dict[str, str]:
         "Sampling": ", ".join(_pairs(setup.sampling)) or "the server's own",
         "Server's sampling": ", ".join(_pairs(defaults)),
         "Labels": ", ".join(_pairs(setup.labels)),
-        "Agent": f"{setup.agent}, {setup.protocol} tool calls, rules {_each(str(start.rules) for start in starts)}",
+        "Agent": f"{_each(agents) or setup.agent}, {setup.protocol} tool calls, rules {rules}",
         "Build": setup.build if any(trial.task.phases > 1 for trial in trials) else "",
         "Budget of a phase": _each(_budget(trial) for trial in trials),
         "Tasks": ", ".join(dict.fromkeys(f"{t.task.name} ({t.task.content_hash[:8]})" for t in trials)),

@@ -1,15 +1,18 @@
 // Draws the charts that charts.py describes. Every label is painted on the canvas, so a saved picture is complete.
 
-const ROW = 48;
-const BAR_ROW = 40;
-const SHAPES = ["circle", "rectRot", "triangle", "rect"];
+const ROW = 52;
+const BAR_ROW = 42;
+const PART_COLOURS = [0, 2, 1, 3, 4, 7, 5, 8, 6, 9];
 
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+// For ticks and tooltips. The figures beside the rows come ready-made.
 const UNITS = {
   percent: (share) => (share >= 1 ? "100%" : `${+(Math.min(share, 0.999) * 100).toFixed(1)}%`),
   points: (share) => `${share > 0 ? "+" : share < 0 ? "−" : ""}${+Math.abs(share * 100).toFixed(1)}`,
-  count: new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format,
+  count: (value) => COMPACT.format(value).replace("K", "k"),
   seconds(value) {
-    const [size, name] = value >= 5400 ? [3600, "h"] : value >= 120 ? [60, "min"] : [1, "s"];
+    const [size, name] = value >= 7200 ? [3600, "h"] : value >= 60 ? [60, "min"] : [1, "s"];
     return `${+(value / size).toPrecision(value < 10 ? 2 : 3)} ${name}`;
   },
 };
@@ -51,8 +54,14 @@ function roundedBox(context, colour, ...box) {
   context.fill();
 }
 
+function paintKey(context, theme, colour, left, middle) {
+  roundedBox(context, theme.colour(colour), left, middle - 9, 18, 17, 5);
+  Object.assign(context, { font: theme.font(700, 10.5), fillStyle: theme.card, textAlign: "center", textBaseline: "middle" });
+  context.fillText(letterOf(colour), left + 9, middle);
+}
+
 // Names stand above their rows rather than beside them, which leaves room for long ones on a phone.
-function rowLabels(rows, theme, rise, figureOf) {
+function rowLabels(rows, theme, rise) {
   return {
     id: "rowLabels",
     afterDraw({ ctx: context, chartArea: area, scales }) {
@@ -62,16 +71,14 @@ function rowLabels(rows, theme, rise, figureOf) {
         const y = scales.y.getPixelForValue(index) - rise;
         let [left, right] = [area.left, area.right];
         context.textAlign = "right";
-        for (const [text, weight, colour] of [[figureOf(row, index), 650, theme.text], [row.aside, 400, theme.quiet]]) {
+        for (const [text, weight, colour] of [[row.figure, 650, theme.text], [row.aside, 400, theme.quiet]]) {
           if (!text) continue;
           Object.assign(context, { font: theme.font(weight, 13), fillStyle: colour });
           context.fillText(text, right, y);
           right -= context.measureText(text).width + 10;
         }
         if (row.colour !== undefined) {
-          roundedBox(context, theme.colour(row.colour), left, y - 9, 18, 17, 5);
-          Object.assign(context, { font: theme.font(700, 10.5), fillStyle: theme.card, textAlign: "center" });
-          context.fillText(letterOf(row.colour), left + 9, y);
+          paintKey(context, theme, row.colour, left, y);
           left += 25;
         }
         Object.assign(context, { font: theme.font(500, 13), fillStyle: theme.text, textAlign: "left" });
@@ -87,13 +94,26 @@ function axis(theme, unit, more = {}) {
   return { type: "linear", border: { display: false }, grid: { color: theme.line, drawTicks: false }, ...more, ticks: { padding: 8, ...ticks } };
 }
 
-const scoreAxis = (theme) => axis(theme, "percent", { min: 0, max: 1, ticks: { stepSize: 0.25 } });
+const scoreAxis = (theme) => axis(theme, "percent", { min: 0, max: 1, ticks: { stepSize: 0.25, padding: 12 } });
 const axisTitle = (theme, text) => ({ display: true, text, color: theme.quiet, padding: 0 });
 const rowAxis = (rows) => ({ type: "linear", display: false, reverse: true, offset: false, min: -0.7, max: rows.length - 0.7 });
 
 function legend(theme, display) {
   const labels = { color: theme.text, usePointStyle: true, boxWidth: 7, boxHeight: 7, padding: 12 };
-  return { display, position: "bottom", align: "start", labels };
+  return { display, position: "bottom", align: "start", maxHeight: Infinity, labels };
+}
+
+const ruler = (theme) => Object.assign(document.createElement("canvas").getContext("2d"), { font: theme.font(400, 12) });
+
+// Chart.js takes the legend's room from the plot, so the canvas is made that much taller.
+function legendHeight(labels, width, theme) {
+  const context = ruler(theme);
+  let [lines, used] = [0, Infinity];
+  for (const label of labels) {
+    const size = context.measureText(label).width + 25;
+    [lines, used] = used + size > width - 12 ? [lines + 1, size] : [lines, used + size];
+  }
+  return lines * 24 + 10;
 }
 
 // Trials with the same score would hide each other, so they spread inwards from it and, when many, stack.
@@ -143,42 +163,36 @@ function dotChart({ rows, unit, min = 0 }, theme, width) {
     type: "scatter",
     height: rows.length * ROW + 34,
     data: { datasets },
-    plugins: [bands, rowLabels(rows, theme, 22, (row) => UNITS[unit](row.value))],
+    plugins: [bands, rowLabels(rows, theme, 22)],
     options: { scales: { x, y: rowAxis(rows) }, layout: { padding: { left: 7, right: 7 }, autoPadding: false } },
     tip: ({ raw }) => `${raw.label}: ${UNITS[unit](raw.value)}`,
   };
 }
 
-function barChart({ rows, series, unit, legend: named = series.length > 1 }, theme, width) {
-  const datasets = series.map(([label, values], index) => ({
+function barChart({ rows, series, unit, named }, theme, width) {
+  const datasets = series.map((label, index) => ({
     label,
-    data: values.map((x, y) => ({ x, y })),
-    backgroundColor: named ? faded(theme.colour([0, 5, 1, 2, 3, 4, 6, 7, 8, 9][index % 10]), index < 10 ? 0.9 : 0.45) : rows.map((row) => theme.colour(row.colour)),
-    barThickness: 9,
+    data: rows.map(({ parts }, y) => ({ x: parts[index] || null, y })),
+    backgroundColor: named ? faded(theme.colour(PART_COLOURS[index % 10]), index < 10 ? 1 : 0.45) : rows.map((row) => theme.colour(row.colour)),
+    barThickness: 8,
     borderRadius: 3,
     borderSkipped: false,
   }));
-  const known = (index) => series.map(([, values]) => values[index]).filter((value) => value !== null);
-  const total = (index) => known(index).reduce((sum, value) => sum + value, 0);
-  const figure = (_, index) => {
-    if (!known(index).length) return "unknown";
-    return series.length === 2 ? known(index).map(UNITS[unit]).join(" + ") : UNITS[unit](total(index));
-  };
   const tracks = {
     id: "tracks",
     beforeDatasetsDraw({ ctx: context, chartArea: area, scales }) {
-      rows.forEach((_, index) => roundedBox(context, faded(theme.line, 0.55), area.left, scales.y.getPixelForValue(index) - 4.5, area.width, 9, 3));
+      rows.forEach((_, index) => roundedBox(context, faded(theme.line, 0.55), area.left, scales.y.getPixelForValue(index) - 4, area.width, 8, 3));
     },
   };
-  const longest = unit === "percent" ? 1 : Math.max(...rows.map((_, index) => total(index))) || 1;
-  const legendLines = named ? Math.ceil(series.reduce((sum, [label]) => sum + label.length * 6.6 + 30, 0) / (width - 60)) : 0;
+  const longest = unit === "percent" ? 1 : Math.max(...rows.map(({ parts }) => parts.reduce((sum, part) => sum + part))) || 1;
   return {
     type: "bar",
-    height: rows.length * BAR_ROW + legendLines * 24 + (named ? 12 : 0),
+    height: rows.length * BAR_ROW + (named ? legendHeight(series, width, theme) : 0),
     data: { datasets },
-    plugins: [tracks, rowLabels(rows, theme, 17, figure)],
+    plugins: [tracks, rowLabels(rows, theme, 17)],
     options: {
       indexAxis: "y",
+      layout: { padding: 0 },
       scales: { x: { type: "linear", display: false, stacked: true, min: 0, max: longest }, y: { ...rowAxis(rows), stacked: true } },
       plugins: { legend: { ...legend(theme, named), onClick: null } },
     },
@@ -189,23 +203,39 @@ function barChart({ rows, series, unit, legend: named = series.length > 1 }, the
 function scatterChart({ series, unit, axis: name }, theme, width) {
   const datasets = series.map(({ label, colour, dots }) => ({
     name: label,
-    label: width < 480 && label.length > 40 ? `${label.slice(0, 19)}…${label.slice(-20)}` : label,
+    label: shortened(ruler(theme), `${letterOf(colour)} · ${label}`, width - 50),
     data: dots,
-    backgroundColor: faded(theme.colour(colour), 0.8),
-    borderColor: theme.card,
-    pointStyle: SHAPES[Math.floor(colour / 10) % SHAPES.length],
-    pointRadius: dots.length > 30 ? 3.5 : 5.5,
-    pointHoverRadius: 7.5,
+    backgroundColor: theme.colour(colour),
+    pointBackgroundColor: dots.map(() => faded(theme.colour(colour), 0.55)),
+    borderWidth: 0,
+    pointRadius: dots.length > 30 ? 2.5 : 3.5,
+    pointHitRadius: 5,
+    pointHoverRadius: 6,
     clip: false,
   }));
-  const widest = Math.max(...datasets.map(({ label }) => label.length)) * 6.4 + 34;
+  const means = {
+    id: "means",
+    afterDatasetsDraw(chart) {
+      const { ctx: context, scales } = chart;
+      context.save();
+      [...series.entries()].reverse().forEach(([index, { colour, mean }]) => {
+        const [x, y] = [scales.x.getPixelForValue(mean[0]), scales.y.getPixelForValue(mean[1])];
+        if (!chart.isDatasetVisible(index)) return;
+        roundedBox(context, theme.card, x - 10.5, y - 10, 21, 20, 6);
+        paintKey(context, theme, colour, x - 9, y + 0.5);
+      });
+      context.restore();
+    },
+  };
   const x = axis(theme, unit, { min: 0, title: axisTitle(theme, name) });
   if (unit === "seconds") x.ticks.stepSize = timeStep(Math.max(...series.flatMap(({ dots }) => dots.map((dot) => dot.x))));
+  x.ticks.padding = 14;
   return {
     type: "scatter",
-    height: 270 + Math.ceil(series.length / Math.max(1, Math.floor(width / widest))) * 24,
+    height: 280 + legendHeight(datasets.map(({ label }) => label), width, theme),
     data: { datasets },
-    options: { scales: { x, y: scoreAxis(theme) }, plugins: { legend: { ...legend(theme, true), maxHeight: 2000 } } },
+    plugins: [means],
+    options: { scales: { x, y: scoreAxis(theme) }, layout: { padding: { top: 6, right: 4 } }, plugins: { legend: legend(theme, true) } },
     tip: ({ dataset, raw }) => [dataset.name, `${raw.label}: ${UNITS.percent(raw.y)}, ${UNITS[unit](raw.x)}`],
   };
 }

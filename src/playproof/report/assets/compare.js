@@ -34,7 +34,7 @@ function showComparison(scope) {
 
   const { value, low, high } = pair.gap;
   const gap = pair.first === left.name ? { value, range: [low, high] } : { value: -value, range: [-high, -low] };
-  const rows = [{ label: `${left.name} minus ${right.name}`, dots: [], ...gap }];
+  const rows = [{ label: `${left.name} minus ${right.name}`, dots: [], figure: UNITS.points(gap.value), ...gap }];
   drawChart(byId("gap").firstElementChild, { kind: "dots", unit: "points", min: -1, rows });
 
   const fill = (id, title, lines) => {
@@ -45,7 +45,7 @@ function showComparison(scope) {
   };
   const theirs = new Map(right.tasks);
   const shared = left.tasks.filter(([task]) => theirs.has(task));
-  fill("pair-tasks", "Score by task", shared.map(([task, mean]) => [task, UNITS.percent(mean), UNITS.percent(theirs.get(task))]));
+  fill("pair-tasks", "Score by task", shared.map(([task, mean]) => [task, mean, theirs.get(task)]));
   fill("pair-figures", "Means of a trial", left.figures.map(([name, figure], index) => [name, figure, right.figures[index][1]]));
   fill("pair-tests", "Tests that differ most", differingTests(new Set(shared.map(([task]) => task)), keyOf(left.name), keyOf(right.name)));
 }
