@@ -106,7 +106,7 @@ def test_identical_repeats_are_flagged_unless_scripted():
     def repeats(setup):
         return analyse(Play(setup, number=n).write(text="Same.").end("round_limit") for n in (1, 2)).warnings
 
-    assert "identical word for word" in repeats(r.Setup("a"))[0]
+    assert "a has 2 suspect trials. Repeats are identical word for word" in repeats(r.Setup("a"))[0]
     assert repeats(r.Setup("a", scripted="scripted")) == []
 
 
@@ -114,7 +114,7 @@ def test_a_suspect_score_is_flagged_in_the_verdict():
     faults = [r.ServerFault("mode", "suspect", "The mode was ignored."), r.ServerFault("cache", "note", "No cache.")]
     results = analyse(scoring("a", 1, faults=faults))
     assert results.warnings == ["a has 1 suspect trial. The mode was ignored."]
-    assert "may have changed scores of a" in results.verdict.details[-1]
+    assert "Some scores of a are suspect" in results.verdict.details[-1]
 
 
 def test_open_ranks_are_setup_ids():

@@ -60,7 +60,7 @@ def pool(trials: Iterable[Trial]) -> Pool:
     setup_order = {name: index for index, name in enumerate(dict.fromkeys(entry.setup for entry in entries))}
     task_order = {name: index for index, name in enumerate(dict.fromkeys(entry.task for entry in entries))}
     entries.sort(key=lambda entry: (setup_order[entry.setup], task_order[entry.task], entry.trial.number))
-    return Pool(entries, warnings + _identical_repeats(entries))
+    return Pool(entries, warnings)
 
 
 def _grouped(trials: Iterable[Trial], key: Callable[[Trial], str]) -> dict[str, list[Trial]]:
@@ -115,20 +115,12 @@ def _split_by_variant(name: str, trials: list[Trial], warnings: list[str]) -> di
     return {trial.id: name for trial in trials}
 
 
-def _identical_repeats(entries: Sequence[Entry]) -> list[str]:
-    transcripts: dict[tuple[str, str, int], int] = defaultdict(int)
+def identical_repeats(entries: Sequence[Entry]) -> set[str]:
+    """The ids of the trials in which a model said, word for word, what it said in another trial of the task."""
+    transcripts: dict[object, list[str]] = defaultdict(list)
     for entry in entries:
         if entry.trial.scored and entry.trial.rounds and not entry.trial.setup.scripted:
             replies = (round_.reply for round_ in entry.trial.rounds)
             said = tuple((r.content, r.reasoning, *((call.name, call.arguments) for call in r.calls)) for r in replies)
-            transcripts[entry.setup, entry.task, hash(said)] += 1
-    repeated: dict[str, dict[str, None]] = defaultdict(dict)
-    for (setup, task, _), trials in transcripts.items():
-        if trials > 1:
-            repeated[setup][task] = None
-    return [
-        f"Trials of {setup} on {listing(tasks)} are identical word for word, so they tell no more than one would, "
-        "and its intervals and wins overstate the evidence. Check that the temperature is above 0 and that the "
-        "server takes the seed."
-        for setup, tasks in repeated.items()
-    ]
+            transcripts[entry.setup, entry.task, said].append(entry.trial.id)
+    return {trial for trials in transcripts.values() if len(trials) > 1 for trial in trials}

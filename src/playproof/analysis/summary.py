@@ -50,7 +50,7 @@ class TrialSummary(Effort, frozen=True, kw_only=True):
     message: str
     """Why an unscored trial ended."""
     suspect: tuple[str, ...]
-    """Faults of the server that may have changed the score."""
+    """Reasons to doubt the score, such as a fault of the server."""
     results: tuple[ResultSummary, ...]
     phases: tuple[PhaseSummary, ...]
     findings: tuple[Finding, ...]

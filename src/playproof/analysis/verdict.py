@@ -39,7 +39,7 @@ def judge(standings: Sequence[Standing], comparisons: Sequence[Comparison]) -> V
         others = count(len(scored) - len(peers), "setup")
         notes.append(f"This is on {listing(tasks)}, and leaves out {others} that ran other tasks.")
     if suspect := [standing.setup for standing in standings if standing.suspect]:
-        notes.append(f"A fault of the server may have changed scores of {listing(suspect)}.")
+        notes.append(f"Some scores of {listing(suspect)} are suspect: see the warnings.")
     return msgspec.structs.replace(verdict, details=(*verdict.details, *notes))
 
 
