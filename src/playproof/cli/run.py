@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 COUNT = click.IntRange(min=1)
 
 
-def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def key_values(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs = {}
     for text in given:
         key, equals, value = (part.strip() for part in text.partition("="))
@@ -38,8 +38,8 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     "--mode", multiple=True, metavar="MODE", help="instruct, thinking or think:LEVEL. [default: the server's]"
 )
 @click.option("--out", metavar="DIR", help="The run's folder. [default: playproof-run]")
-@click.option("--label", "labels", multiple=True, callback=_pairs, metavar="KEY=VALUE", help="Tells setups apart.")
-@click.option("--sampling", multiple=True, callback=_pairs, metavar="KEY=VALUE", help="Such as temperature=0.7.")
+@click.option("--label", "labels", multiple=True, callback=key_values, metavar="KEY=VALUE", help="Tells setups apart.")
+@click.option("--sampling", multiple=True, callback=key_values, metavar="KEY=VALUE", help="Such as temperature=0.7.")
 @click.option("--api-key-env", metavar="NAME", help="The environment variable that holds the API key.")
 @click.option("--jobs", type=COUNT, metavar="N", help="Trials at once. [default: one for each URL]")
 @click.option("--cluster", metavar="ADDRESS", help="Play the trials on the workers of this Dask scheduler.")

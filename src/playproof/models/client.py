@@ -24,9 +24,7 @@ class Client:
         self.settings = settings
         self._subject = subject
         self._seen = Seen()
-        self._requester = Requester(
-            subject.transport, subject.listing.base, subject.entry["id"], server, settings, patience
-        )
+        self._requester = Requester(subject, server, settings, patience)
 
     @property
     def server(self) -> ServerInfo:

@@ -1,13 +1,11 @@
 """One growing conversation with a model."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from playproof.models.history import Message, assistant_message, portable, tool_definition
-from playproof.models.lookup import dig
+from playproof.models.history import Message, assistant_message, tool_definition
 from playproof.models.requests import Prompt, Requester
 from playproof.models.settings import OnProgress, OnRetry, Tool
 from playproof.models.watch import Watch
@@ -28,8 +26,11 @@ class Conversation:
         self._requester = requester
         self._watch = watch
         self._seed = seed
-        self._adopted: list[bytes] = []
-        self._start([tool_definition(tool) for tool in tools])
+        self._messages: list[bytes] = []
+        self._tools = _encode([tool_definition(tool) for tool in tools]) if tools else b""
+        self._tool_names = tuple(tool.name for tool in tools)
+        self._meter = PromptMeter()
+        self._meter.add(len(self._tools))
         if system:
             self._add({"role": "system", "content": system})
 
@@ -43,17 +44,6 @@ class Conversation:
         self._messages.append(_encode(assistant_message(reply)))
         self._meter.add_reply(reply, len(self._messages[-1]))
         self._watch.note(reply)
-
-    def adopt(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]]) -> None:
-        """Take over the history of an outside agent's request, which it may have compacted since the last."""
-        messages = [portable(message) for message in messages]
-        encoded = [_encode(message) for message in messages]
-        grown = self._adopted and encoded[: len(self._adopted)] == self._adopted and len(encoded) > len(self._messages)
-        if not grown:
-            self._start(list(tools))
-        for message in messages[len(self._messages) :]:
-            self._add(message)
-        self._messages, self._adopted = list(encoded), encoded
 
     async def ask(
         self, max_tokens: int | None = None, on_progress: OnProgress | None = None, on_retry: OnRetry | None = None
@@ -80,14 +70,6 @@ class Conversation:
         room = max(context - prompt_tokens, _LEAST_CAP)
         return room if max_tokens is None else min(room, max_tokens)
 
-    def _start(self, tools: list[dict[str, Any]]) -> None:
-        self._messages: list[bytes] = []
-        self._tools = _encode(tools) if tools else b""
-        self._tool_names = tuple(name for tool in tools if (name := dig(tool, "function.name", str)))
-        self._meter = PromptMeter()
-        self._meter.add(len(self._tools))
-
     def _add(self, message: Message) -> None:
         self._messages.append(_encode(message))
-        shown = "" if message.get("role") == "assistant" else message["content"]
-        self._meter.add(len(self._messages[-1]), shown, from_user=message.get("role") == "user")
+        self._meter.add(len(self._messages[-1]), message["content"], from_user=message["role"] == "user")

@@ -68,6 +68,7 @@ _CURES: dict[str, dict[str, str]] = {
     "not_found": {"": "Check that --url is the address of an OpenAI-style server."},
     "history": {"": f"The server refuses calls that it sent itself: update it, {_TEXT_PROTOCOL}"},
     "provider_changed": {"": 'Pin one with --sampling \'extra.provider={"only":["NAME"],"allow_fallbacks":false}\'.'},
+    "model_changed": {"": "Serve the first model again, or run the new one as a setup of its own."},
     "stall": {"": "Check the server's log. If it is only slow, raise PLAYPROOF_IDLE_SECONDS."},
     "outage": {"": "Check the server's log, then run the same command again."},
 }

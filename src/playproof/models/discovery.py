@@ -19,7 +19,7 @@ SCRIPT_OWNERS: dict[str, Literal["scripted", "recording"]] = {
     "playproof-recording": "recording",
 }
 # These answer with the one model that they hold, whatever name is asked for.
-_TAKE_ANY_NAME = ("llama-server", "sglang")
+TAKE_ANY_NAME = ("llama-server", "sglang")
 _MOST_NAMES_SHOWN = 8
 
 
@@ -70,7 +70,7 @@ def choose_model(listing: Listing, wanted: str | None, runtime: str) -> dict[str
     for matches in (_is_named, _is_nicknamed):
         if len(found := [model for model in models if matches(model, wanted)]) == 1:
             return found[0]
-    if runtime in _TAKE_ANY_NAME and len(models) == 1:
+    if runtime in TAKE_ANY_NAME and len(models) == 1:
         return models[0]
     if runtime in ("unknown", "openrouter") or listing.models is None:
         return {"id": wanted}

@@ -12,10 +12,12 @@ from msgspec.structs import replace
 from playproof.models import blame
 from playproof.models.answers import Exchange, read_reply
 from playproof.models.dialects import optional_fields, request_fields
+from playproof.models.identity import Identity
 from playproof.models.retries import Retries
+from playproof.models.runtimes import Subject
 from playproof.models.settings import OnProgress, OnRetry, Patience, Settings
 from playproof.models.stream import Stream
-from playproof.models.transport import Transport, describe_network_error, read_text
+from playproof.models.transport import describe_network_error, read_text
 from playproof.records.chat import Failure, Reply, ServerFault, ServerInfo
 
 _PROGRESS_SECONDS = 0.2
@@ -45,15 +47,14 @@ class _Failed(Exception):
 class Requester:
     """Shared by all conversations of one setup on one server, so what the server refuses is learnt once."""
 
-    def __init__(
-        self, transport: Transport, base: str, model_id: str, server: ServerInfo, settings: Settings, patience: Patience
-    ) -> None:
+    def __init__(self, subject: Subject, server: ServerInfo, settings: Settings, patience: Patience) -> None:
         self.server = server
         self.refused_fields: set[str] = set()
-        self._transport = transport
-        self._url = f"{base}/chat/completions"
+        self._transport = subject.transport
+        self._identity = Identity(subject)
+        self._url = f"{subject.listing.base}/chat/completions"
         self._patience = patience
-        self._fields = {"model": model_id, **request_fields(settings, server)}
+        self._fields = {"model": subject.entry["id"], **request_fields(settings, server)}
         self._optional = optional_fields(settings, server)
         self._cap_field = "max_completion_tokens" if server.runtime == "openai" else "max_tokens"
         self._refused_cap: int | None = None
@@ -82,9 +83,11 @@ class Requester:
                     self._learn_limit(refusal, cap)
                     cap = None
                 else:
+                    self._identity.doubt()
                     await retries.wait(refusal, failed.retry_after)
                     streamed = True
             else:
+                await self._identity.confirm(self.server, reply.model)
                 return reply if streamed or reply.unparsed else replace(reply, faults=(*reply.faults, _ASKED_AGAIN))
 
     def _fields_for(self, prompt: Prompt, cap: int | None, streamed: bool) -> dict[str, Any]:

@@ -91,7 +91,7 @@ class Watch:
         before = self._previous
         if before and reply.model and reply.model != before.model:
             text = f"The answering model changed from {before.model} to {reply.model} within a trial."
-            return [ServerFault("model_changed", "suspect", text, "Leave the server alone during a run.")]
+            return [ServerFault("model_changed", "suspect", text, cure_for("model_changed", server.runtime))]
         if before and reply.provider and before.provider and reply.provider != before.provider:
             text = f"The provider changed from {before.provider} to {reply.provider} within a trial."
             return [ServerFault("provider_changed", "suspect", text, cure_for("provider_changed", server.runtime))]

@@ -61,5 +61,6 @@ class PromptMeter:
 
 
 def _fewest_tokens(text: str) -> int:
-    # Tokenisers split at spaces, so each word is a token or more. The margin is for those that merge a few.
-    return len(text.split()) * 4 // 5
+    # Tokenisers split at spaces, so each word is a token or more. The margins are for those that merge a few,
+    # and for servers that only estimate their counts from the length.
+    return min(len(text.split()) * 4 // 5, len(text) // 6)
