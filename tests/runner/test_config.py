@@ -70,11 +70,11 @@ def test_a_command_may_run_over_several_lines(tmp_path):
     [
         ("trails = 3\n[[setups]]\nurl = 'a:1'", "`trails` is unknown. Did you mean `trials`"),
         ("[[setup]]\nurl = 'a:1'", "Did you mean `setups`"),
-        ("[[setups]]\nurl = 'a:1'\nmodle = 'x'", r"`setups\[1\].modle` is unknown. Did you mean `model`"),
+        ("[[setups]]\nurl = 'a:1'\nmodell = 'x'", r"`setups\[1\].modell` is unknown. Did you mean `model`"),
         ("[defaults]\nlabel = {}\n[[setups]]\nurl = 'a:1'", "Did you mean `labels`"),
         ("[[setups]]\nurl = 'a:1'\ntrials = 3", "Move `trials` above"),
         ("[[setups]]\nurl = 'a:1'\nsampling = { temprature = 1 }", "Did you mean temperature"),
-        ("[[setups]]\nurl = 'a:1'\nprotocol = 'xml'", '"native" or "text"'),
+        ("[[setups]]\nurl = 'a:1'\nprotocol = 'xml'", "'native', 'text'"),
         ("[[setups]]\nurl = 'a:1'\n[[setups]]\nurl = 'a:1'\nmode = 'fast'", r"setups\[2\]: 'fast' is not a mode"),
         ("[[setups]]\nurl = 'a:1'\n[agents.mine]\ncomand = ['x']", "Did you mean `command`"),
         ("trials = 0\n[[setups]]\nurl = 'a:1'", "`trials` has a wrong value"),

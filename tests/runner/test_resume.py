@@ -1,16 +1,18 @@
 """The same command goes on where the last one stopped."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from support.programs import require_program
-from support.runs import CHECK, SUBMIT, create, edit, play, run
+from support.runs import CHECK, SUBMIT, create, edit, play, run, write_task
 
 from playproof.demo.mishaps import at_round
 from playproof.demo.script import in_order
 from playproof.demo.server import ScriptedServer
+from playproof.tasks import load_task
 
 STEP = edit("lives = 0", "lives = 3")
 PLAYER = in_order("hm", create(), CHECK, "done", SUBMIT, STEP, STEP, "done", SUBMIT)
@@ -49,10 +51,16 @@ def test_a_scored_trial_is_never_played_again_and_new_ones_are_added(tmp_path):
     assert [request.turn.seed for request in server.requests if not request.turn.round] == [1, 2, 1]
 
 
-@pytest.mark.parametrize(("task", "trials"), [("catch", 4), ("sokoban", 1)])
-def test_faults_and_kills_change_no_score(task, trials):
-    if task == "sokoban":
-        require_program("bwrap")
+def first_phase_of_sokoban(folder):
+    require_program("bwrap")
+    shutil.copytree(load_task("sokoban").phases[0].folder, folder)
+    (folder / "task.toml").write_text('title = "Board"\nsummary = "A board."\nworkspace = "shell"\nmin_context = 8000')
+    return folder
+
+
+@pytest.mark.parametrize(("workspace", "trials"), [("app", 4), ("shell", 2)])
+def test_faults_and_kills_change_no_score(tmp_path, workspace, trials):
+    task = write_task(tmp_path) if workspace == "app" else first_phase_of_sokoban(tmp_path / "board")
     script = Path(__file__).parents[2] / "scripts" / "faults_and_kills.py"
     options = [f"--task={task}", f"--trials={trials}", "--kills=2", "--jobs=2"]
     done = subprocess.run([sys.executable, script, *options], capture_output=True, text=True, check=False)

@@ -23,7 +23,11 @@ def examine_version(task: Task, trial: Trial, phase: Phase, final: Grade) -> Exa
         return None
     from playproof.tasks.app.evidence import failure_screenshots, unchecked_rules
 
-    return Examined(phase.number, failure_screenshots(task, files, final), unchecked_rules(task, files, phase.number))
+    try:
+        screenshots = failure_screenshots(task, files, final)
+    except GradingFault:
+        screenshots = {}  # The grade stands without its pictures.
+    return Examined(phase.number, screenshots, unchecked_rules(task, files, phase.number))
 
 
 class Timeline:

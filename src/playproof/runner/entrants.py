@@ -50,7 +50,8 @@ async def launched(spec: SetupSpec, bench: Bench, watcher: Watcher) -> AsyncIter
     if isinstance(launch, Command):
         from playproof.models.process import served_by
 
-        async with served_by(launch.argv, launch.url, log=log, timeout=launch.timeout):
+        key = read_api_key(spec.api_key_env)
+        async with served_by(launch.argv, launch.url, log=log, timeout=launch.timeout, cwd=launch.folder, secret=key):
             yield spec.urls
     else:
         from playproof.models.embedded import embedded_server
@@ -63,6 +64,7 @@ async def launched(spec: SetupSpec, bench: Bench, watcher: Watcher) -> AsyncIter
             slots=bench.jobs or 1,
             log=log,
             on_status=watcher.on_status,
+            on_notice=watcher.on_notice,
         ) as url:
             yield (url,)
 
