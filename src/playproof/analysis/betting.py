@@ -4,13 +4,13 @@ A gambler stakes a fixed part of their wealth on each difference between paired 
 gains on average over a whole round, so by Ville's inequality the wealth ever reaches 1/p with a chance of at most p.
 """
 
-import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playproof.analysis.intervals import last_true
+Floats = NDArray[np.float64]
 
 FALSE_CLAIMS = 0.05
 """The chance of any false "A beats B" among all the setups that are ranked together."""
@@ -19,6 +19,8 @@ FORECAST_LIMIT = 1000
 """Past this many more trials, a gap counts as too small to settle."""
 
 _STAKES = np.linspace(0.1, 0.9, 9)[:, np.newaxis]
+_MARGINS = np.arange(-99, 100) / 100
+_NO_MARGIN = np.zeros(1)
 
 
 def evidence_needed(setups: int) -> float:
@@ -26,34 +28,36 @@ def evidence_needed(setups: int) -> float:
     return max(setups * (setups - 1), 2) / FALSE_CLAIMS
 
 
-def is_proven(differences: Sequence[float], needed: float, margin: float = 0.0) -> bool:
-    """Whether these differences, of whole rounds, show that the gap exceeds `margin`."""
-    return _log_mean(_log_wealth(differences, margin)) >= math.log(needed)
+def is_proven(differences: Sequence[float], needed: float) -> bool:
+    """Whether these differences, of whole rounds, show that A is better."""
+    return bool(_is_enough(_log_wealth(differences, _NO_MARGIN), needed)[0])
 
 
 def least_gap(differences: Sequence[float], needed: float) -> float:
-    """The largest margin that the gap is shown to exceed: the lower end of its interval."""
-    return last_true(lambda margin: is_proven(differences, needed, margin), -1.0, 1.0, steps=10)
+    """The largest margin, in whole points, that the gap is shown to exceed: the lower end of its interval."""
+    return float(_MARGINS[_is_enough(_log_wealth(differences, _MARGINS), needed)].max(initial=-1.0))
 
 
 def rounds_to_prove(differences: Sequence[float], typical: Sequence[float], tasks: int, needed: float) -> int | None:
     """The further rounds that a win would take if they went like `typical`. None if it would take too many."""
-    if not typical:
+    if sum(typical) <= 0:
         return None
-    wealth = _log_wealth(differences)
-    growth = _log_wealth(typical) / len(typical) * tasks
+    wealth = _log_wealth(differences, _NO_MARGIN)[0]
+    growth = _log_wealth(typical, _NO_MARGIN)[0] / len(typical) * tasks
     rounds = np.arange(1, FORECAST_LIMIT // tasks + 1)[:, np.newaxis]
-    futures = np.logaddexp.reduce(wealth + rounds * growth, axis=1) - math.log(len(_STAKES))
-    enough = np.flatnonzero(futures >= math.log(needed))
+    enough = np.flatnonzero(_is_enough(wealth + rounds * growth, needed))
     return int(enough[0]) + 1 if enough.size else None
 
 
-def _log_wealth(differences: Sequence[float], margin: float = 0.0) -> NDArray[np.float64]:
-    """For each stake. Logarithms, because a thousand trials overflow a float."""
-    shifted = (np.asarray(differences, dtype=np.float64) - margin) / (1 + margin)
-    wealth: NDArray[np.float64] = np.log1p(_STAKES * shifted).sum(axis=1)
+def _log_wealth(differences: Sequence[float], margins: Floats) -> Floats:
+    """By margin and stake. Logarithms, because a thousand trials overflow a float."""
+    counts = Counter(differences)
+    shifted = (np.array(list(counts)) - margins[:, np.newaxis]) / (1 + margins[:, np.newaxis])
+    wealth: Floats = (np.log1p(_STAKES * shifted[:, np.newaxis, :]) * list(counts.values())).sum(axis=2)
     return wealth
 
 
-def _log_mean(logs: NDArray[np.float64]) -> float:
-    return float(np.logaddexp.reduce(logs)) - math.log(len(logs))
+def _is_enough(log_wealth: Floats, needed: float) -> NDArray[np.bool_]:
+    """For each row, whether the mean wealth over the stakes is what is needed."""
+    enough: NDArray[np.bool_] = np.exp(np.minimum(log_wealth, 100)).mean(axis=1) >= needed
+    return enough

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean
 
@@ -50,24 +50,18 @@ def rate(successes: int, trials: int) -> Estimate:
     return Estimate(successes / trials, _least_rate(successes, trials), 1 - _least_rate(trials - successes, trials))
 
 
+@lru_cache(maxsize=4096)
 def _least_rate(successes: int, trials: int) -> float:
     if successes == 0:
         return 0.0
     counts = np.arange(successes, trials + 1)
     log_ways = np.array([math.lgamma(trials + 1) - math.lgamma(k + 1) - math.lgamma(trials - k + 1) for k in counts])
 
-    def is_too_low(chance: float) -> bool:
-        log_terms = log_ways + counts * math.log(chance) + (trials - counts) * math.log1p(-chance)
-        return bool(np.exp(log_terms).sum() < TAIL)
-
-    return last_true(is_too_low, 0.0, 1.0, steps=20)
-
-
-def last_true(holds: Callable[[float], bool], low: float, high: float, steps: int) -> float:
-    """Bisect for the point up to which `holds` is true. It errs towards `low`, and calls neither end."""
-    for _ in range(steps):
-        middle = (low + high) / 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
+    low, high = 0.0, 1.0
+    for _ in range(20):
+        chance = (low + high) / 2
+        as_many = np.exp(log_ways + counts * math.log(chance) + (trials - counts) * math.log1p(-chance)).sum()
+        low, high = (chance, high) if as_many < TAIL else (low, chance)
     return low
 
 

@@ -1,6 +1,7 @@
 """The answer in plain words: which setups did best, and whether that is settled."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -55,10 +56,11 @@ def _alone(standing: Standing, score: Estimate) -> Verdict:
 
 
 def _among(peers: list[tuple[Standing, Estimate]], comparisons: Sequence[Comparison]) -> Verdict:
-    names = [standing.setup for standing, _ in peers]
+    names = dict.fromkeys(standing.setup for standing, _ in peers)
     pairs = [pair for pair in comparisons if pair.first in names and pair.second in names]
+    wins = Counter(pair.first for pair in pairs if pair.settled)
     for standing, score in peers:
-        if sum(pair.settled and pair.first == standing.setup for pair in pairs) == len(peers) - 1:
+        if wins[standing.setup] == len(peers) - 1:
             closest = min((pair for pair in pairs if pair.first == standing.setup), key=lambda pair: pair.gap.low)
             headline = f"{standing.setup} is best, with {percent(score.value)}, and that is settled."
             return Verdict("settled", headline, (describe(closest),))
@@ -86,9 +88,9 @@ def _among(peers: list[tuple[Standing, Estimate]], comparisons: Sequence[Compari
 def describe(pair: Comparison) -> str:
     """What may be said of two setups."""
     means = f"{percent(pair.means[0])} against {percent(pair.means[1])} on {listing(pair.tasks)}"
-    low, high = math.floor(pair.gap.low * 100), math.ceil(pair.gap.high * 100)
+    low, high = round(pair.gap.low * 100), round(pair.gap.high * 100)
     if pair.settled:
-        return f"{pair.first} beats {pair.second}: {means}. The true gap is {max(low, 0)} to {high} points."
+        return f"{pair.first} beats {pair.second}: {means}. The true gap is {low} to {high} points."
     text = f"{pair.first} against {pair.second}: {means}, which is not settled."
     if high < 100:
         text += f" The second is at most {count(high, 'point')} worse."

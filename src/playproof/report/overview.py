@@ -18,6 +18,8 @@ from playproof.report.games import Game
 from playproof.report.tables import score_interval
 
 GALLERY = 8
+COMPARABLE = 60
+"""The setups, from the top, that can be put side by side. The page holds every pair of them."""
 
 
 class Scope(msgspec.Struct, frozen=True):
@@ -104,10 +106,12 @@ def _gallery(trials: Sequence[TrialSummary], games: Mapping[str, Game]) -> list[
 
 def _side_by_side(standings: Sequence[Standing], pairs: Sequence[Comparison]) -> dict[str, Any]:
     """The data of assets/compare.js."""
+    offered = {standing.setup: standing for standing in standings[:COMPARABLE]}
+    pairs = [pair for pair in pairs if pair.first in offered and pair.second in offered]
     return {
         "setups": [
             {"name": s.setup, "figures": _figures(s), "tasks": [(t, percent(m)) for t, m in s.task_means.items()]}
-            for s in standings
+            for s in offered.values()
             if s.score
         ],
         "pairs": [
