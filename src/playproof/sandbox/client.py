@@ -100,7 +100,14 @@ class Sandbox:
             line += ["-I", "-S", "-X", "utf8", "-c", f"exec(open({supervisor}).read())", *SCRATCH]
             log = files.enter_context(tempfile.TemporaryFile("w+", errors="replace"))
             self._process = subprocess.Popen(
-                line, stdin=theirs, stdout=log, stderr=log, env={}, cwd="/", pass_fds=shared, start_new_session=True
+                line,
+                stdin=theirs.fileno(),
+                stdout=log,
+                stderr=log,
+                env={},
+                cwd="/",
+                pass_fds=shared,
+                start_new_session=True,
             )
             theirs.close()
             try:
@@ -125,9 +132,9 @@ class Sandbox:
         """The outcome of the command that was started, once it has ended."""
         return self._call(Outcome | None, "outcome", False)  # type: ignore[arg-type]
 
-    def spare_running_processes(self) -> None:
-        """Take the processes that run now for an agent: a limit then ends what they start, and leaves them running."""
-        self._call(type(None), "spare")
+    def spare_running_processes(self, seconds: float) -> None:
+        """Take the running processes for an agent. A limit then ends only what they start, which may run `seconds`."""
+        self._call(type(None), "spare", seconds)
 
     def end_unspared_processes(self) -> None:
         self._call(type(None), "sweep")

@@ -1,6 +1,7 @@
 """What a sandbox sees, as a bubblewrap command line."""
 
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -31,9 +32,8 @@ _FILES = {
     "/etc/group": f"agent:x:{_USER}:\n",
     "/etc/hosts": "127.0.0.1 localhost\n",
 }
-_BECOME_NOBODY = (
-    "import os,sys; os.setgroups([]); os.setgid(65534); os.setuid(65534); os.execv(sys.argv[1],sys.argv[1:])"
-)
+_NOBODY = 65534
+_CHANGE_USER = "import os,sys; os.setgroups([]); os.setgid({0}); os.setuid({0}); os.execv(sys.argv[1], sys.argv[1:])"
 
 
 def command_line(mounts: Sequence[Path], share: Callable[[bytes], int]) -> list[str]:
@@ -56,10 +56,8 @@ def command_line(mounts: Sequence[Path], share: Callable[[bytes], int]) -> list[
     line += ["--seccomp", str(share(seccomp_filter())), "--proc", "/proc", "--dev", "/dev"]
     for folder in SCRATCH:
         line += ["--size", str(SCRATCH_BYTES), "--tmpfs", folder]
-    as_root = os.geteuid() == 0
-    sources = [f"/tmp/{number}" if as_root else str(path) for number, path in enumerate(shown)]
-    for source, path in zip(sources, shown, strict=True):
-        line += ["--ro-bind", source, str(path)]
+    for path in shown:
+        line += ["--ro-bind", str(path), str(path)]
     for path in links:
         line += ["--symlink", str(path.resolve()), str(path)]
     for path in _hidden(shown, libraries, needed=[python, *(mount.resolve() for mount in mounts)]):
@@ -68,16 +66,24 @@ def command_line(mounts: Sequence[Path], share: Callable[[bytes], int]) -> list[
         line += ["--ro-bind-data", str(share(text.encode())), name]
     line += ["--symlink", str(python), "/run/bin/python3", "--symlink", str(python), "/run/bin/python"]
     line += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORKSPACE, str(python)]
-    if not as_root:
+    if os.geteuid() != 0:
         return line
+    # The kernel doesn't limit root's processes, so root starts the same sandbox as the user nobody.
+    return as_user(_NOBODY, line, [*shown, Path(bwrap), Path(bwrap).parents[1] / "lib"], python)
 
-    # The kernel doesn't limit root's processes, so root starts the same sandbox as the user nobody. An outer
-    # bubblewrap first puts the folders where nobody can reach them, as they may lie under /root.
-    outer = [bwrap, "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", "/tmp"]
-    for source, path in zip(sources, shown, strict=True):
-        outer += ["--ro-bind", str(path), source]
-    outer += ["--ro-bind", str(python), str(python), "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
-    return [*outer, str(python), "-I", "-S", "-c", _BECOME_NOBODY, *line]
+
+def as_user(user: int, line: list[str], needed: Sequence[Path], python: Path) -> list[str]:
+    """The command with which root runs `line` as `user`, who can reach the paths `needed` even under /root."""
+    outer = [find_bubblewrap(), "--die-with-parent", "--dev-bind", "/", "/"]
+    covered: set[Path] = set()
+    for path in sorted(filter(Path.exists, needed)):
+        closed = next((folder for folder in reversed(path.parents) if not folder.stat().st_mode & stat.S_IXOTH), None)
+        if closed:
+            outer += [] if closed in covered else ["--tmpfs", str(closed)]
+            covered.add(closed)
+            outer += ["--perms", "755", "--dir", str(path.parent), "--ro-bind", str(path), str(path)]
+    outer += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+    return [*outer, str(python), "-I", "-S", "-c", _CHANGE_USER.format(user), *line]
 
 
 def _hidden(shown: Sequence[Path], libraries: Sequence[Path], needed: Sequence[Path]) -> Iterator[Path]:

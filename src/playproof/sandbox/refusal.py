@@ -32,7 +32,7 @@ def find_bubblewrap() -> str:
     program = shutil.which("bwrap")
     if program is None:
         raise refusal("bwrap is not on PATH", f"Install bubblewrap 0.8 or newer ({_INSTALL})")
-    return program
+    return str(Path(program).resolve())
 
 
 def explain_failure(complaint: str, root: Path = Path("/")) -> SandboxError:
@@ -49,6 +49,8 @@ def _cure(complaint: str, root: Path) -> str:
 
     if "Unknown option" in complaint:
         return f"This bubblewrap is too old: install 0.8 or newer ({_INSTALL})"
+    if "bwrap:" not in complaint or "execvp" in complaint:
+        return "It needs bash, and a Python that is installed in one folder and that every user may read"
     if "Microsoft" in setting("kernel/osrelease"):  # WSL2 spells it in lower case.
         return "WSL1 has no namespaces: convert it with `wsl --set-version DISTRIBUTION 2`"
     if (root / ".dockerenv").exists() or (root / "run/.containerenv").exists():
@@ -62,4 +64,4 @@ def _cure(complaint: str, root: Path) -> str:
         return "Allow user namespaces with `sudo sysctl kernel.unprivileged_userns_clone=1`"
     if setting("user/max_user_namespaces") == "0":
         return "Allow user namespaces with `sudo sysctl user.max_user_namespaces=15000`"
-    return "It needs Linux 5.14 or newer with user namespaces, and a Python that every user may read (docs/sandbox.md)"
+    return "It needs Linux 5.14 or newer with user namespaces (docs/sandbox.md)"

@@ -48,6 +48,13 @@ def usage_by_process() -> dict[int, Usage]:
     return found
 
 
+def bytes_written(pid: int) -> int:
+    try:
+        return int(Path(f"/proc/{pid}/io").read_bytes().split()[3])
+    except OSError:
+        return 0
+
+
 def reaped_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -155,8 +162,10 @@ class Command:
             "idle": self.limits["idle_seconds"] is not None and self.idle > self.limits["idle_seconds"],
             "time": not self.spared and time.monotonic() - self.started > self.limits["seconds"],
         }
-        limit = next((name for name in passed if passed[name]), None)
         started_by_agent = usage.keys() - self.spared if self.spared else set()
+        # Their output goes to the agent, so only all that they write can be counted, files included.
+        passed["output"] = sum(map(bytes_written, started_by_agent)) > 4 * self.limits["output"]
+        limit = next((name for name in passed if passed[name]), None)
         if limit and not started_by_agent and not (self.spared and limit == "files"):
             self.finish(limit)
         elif limit:
@@ -281,7 +290,8 @@ class Supervisor:
             self.watch()
         return self.command.outcome
 
-    def spare(self) -> None:
+    def spare(self, seconds: float) -> None:
+        self.command.limits["seconds"] = seconds
         self.command.spared = set(usage_by_process())
 
     def sweep(self) -> None:

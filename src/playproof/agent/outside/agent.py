@@ -138,6 +138,4 @@ class _Relay(msgspec.Struct):
         except (ValueError, RecursionError):
             arguments = None
         rejection = self.template.rejection(output) if call.name in self.tool_names else "unknown_tool"
-        if rejection == "wrong_arguments" and arguments is None:
-            rejection = "broken_syntax"
         return Call(call.name, output, call.id, arguments, rejection, failed=self.template.failed(output))

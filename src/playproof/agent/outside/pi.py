@@ -26,10 +26,9 @@ _SETTINGS = {
     "retry": {"enabled": False},
     "compaction": {"enabled": False},
     "httpIdleTimeoutMs": 0,
-    # pi itself lets a command print without end, until the disk is full.
-    "shellCommandPrefix": f"exec > >(stdbuf -o0 head -c {Limits().output}) 2>&1",
 }
 _REJECTIONS: dict[Rejection, str] = {
+    "broken_syntax": r"Invalid arguments for tool ",
     "wrong_arguments": r"Validation failed for tool|Edit tool input is invalid|\S*oldText must not be empty",
     "no_file": r"ENOENT: |Could not edit file: .*(ENOENT|not exist|not found)|File not found",
     "not_found": r"Could not find (the exact text|edits\[\d+\]) in ",

@@ -10,8 +10,10 @@ from playproof.agent.outside.template import AgentTemplate
 from playproof.agent.shell.workspace import ShellWorkspace
 from playproof.errors import PlayproofError
 from playproof.records import Reply
-from playproof.sandbox import Limits, Outcome, Sandbox
+from playproof.sandbox import Outcome, Sandbox
 
+# What the agent itself may use, on top of its commands.
+_OWN_SECONDS = 120
 _OWN_MEMORY = 2**30
 _OWN_THREADS = 64
 _POLL_SECONDS = 0.05
@@ -28,7 +30,10 @@ class AgentProcess:
         self._open: Question | None = None
         commands = workspace.limits
         self._limits = msgspec.structs.replace(
-            commands, memory=commands.memory + _OWN_MEMORY, processes=commands.processes + _OWN_THREADS
+            commands,
+            seconds=_OWN_SECONDS,
+            memory=commands.memory + _OWN_MEMORY,
+            processes=commands.processes + _OWN_THREADS,
         )
 
     @property
@@ -38,10 +43,10 @@ class AgentProcess:
     async def start(self, prompt: str) -> Request:
         """Start the agent, and return its first request."""
         await self._workspace.use(lambda sandbox: self._template.start(sandbox, prompt, self._limits))
-        first = await self._next(Limits().seconds)
+        first = await self._next(_OWN_SECONDS)
         if isinstance(first, Outcome):
             raise self.broke(first, "before it asked the model")
-        await self._workspace.use(Sandbox.spare_running_processes)
+        await self._workspace.use(lambda sandbox: sandbox.spare_running_processes(self._workspace.limits.seconds))
         return first
 
     async def answer(self, reply: Reply) -> Request | Outcome:
@@ -49,7 +54,7 @@ class AgentProcess:
         assert self._open is not None
         asked = self._open.request
         self._open.answer.set_result(reply)
-        following = await self._next(self._limits.seconds * len(reply.calls) + 2 * Limits().seconds)
+        following = await self._next(self._workspace.limits.seconds * max(len(reply.calls), 1) + _OWN_SECONDS)
         if isinstance(following, Request):
             if following.answers != asked.answers + 1:
                 raise PlayproofError(

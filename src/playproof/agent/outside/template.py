@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 PORT = 8471
 """On the sandbox's own loopback."""
-MODEL = "model"
+MODEL = "local"
+"""The same for every model, because agents put it in their prompts."""
 
 _FIELD = re.compile(r"\{(prompt|url|model)\}")
 

@@ -66,7 +66,7 @@ class ShellWorkspace:
     async def close(self) -> None:
         if self._sandbox:
             self._sandbox.kill()
-        closed = self._thread.submit(lambda: self._sandbox and self._sandbox.close())
+        closed = self._thread.submit(lambda: self._sandbox.close() if self._sandbox else None)
         self._thread.shutdown(wait=False)
         await asyncio.shield(asyncio.wrap_future(closed))
 

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 DIRECTIONS = {"u": (-1, 0), "d": (1, 0), "l": (0, -1), "r": (0, 1)}
 
@@ -12,8 +13,7 @@ def fail(message):
 
 
 def read_rows(path):
-    with open(path) as file:
-        return [line for line in file.read().splitlines() if line.strip() and not line.startswith(";")]
+    return [line for line in Path(path).read_text().splitlines() if line.strip() and not line.startswith(";")]
 
 
 def find(rows, glyphs):

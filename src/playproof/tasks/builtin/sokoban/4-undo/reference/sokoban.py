@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 DIRECTIONS = {"u": (-1, 0), "d": (1, 0), "l": (0, -1), "r": (0, 1)}
 
@@ -13,12 +14,11 @@ def fail(message):
 
 def read_levels(path):
     levels = [[]]
-    with open(path) as file:
-        for line in file.read().splitlines():
-            if line.strip() and not line.startswith(";"):
-                levels[-1].append(line)
-            else:
-                levels.append([])
+    for line in Path(path).read_text().splitlines():
+        if line.strip() and not line.startswith(";"):
+            levels[-1].append(line)
+        else:
+            levels.append([])
     return [rows for rows in levels if rows]
 
 
