@@ -60,6 +60,7 @@ def test_a_setup_does_not_lead_by_running_only_the_easy_task():
     results = analyse([*scoring("easy", 1, 1), *both])
     assert [standing.setup for standing in results.standings] == ["a", "b", "easy"]
     assert results.standings[2].rank is None
+    assert results.verdict.headline.startswith("On catch and gems, a and b share the highest score")
     assert "leaves out 1 setup that ran other tasks" in results.verdict.details[-1]
 
 

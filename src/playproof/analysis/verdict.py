@@ -37,8 +37,8 @@ def judge(standings: Sequence[Standing], comparisons: Sequence[Comparison]) -> V
         verdict = Verdict("no ranking", "The setups have no task in common, so they can't be compared.")
     notes = []
     if 1 < len(peers) < len(scored):
-        others = count(len(scored) - len(peers), "setup")
-        notes.append(f"This is on {listing(tasks)}, and leaves out {others} that ran other tasks.")
+        verdict = msgspec.structs.replace(verdict, headline=f"On {listing(tasks)}, {verdict.headline}")
+        notes.append(f"That leaves out {count(len(scored) - len(peers), 'setup')} that ran other tasks.")
     if suspect := [standing.setup for standing in standings if standing.suspect]:
         notes.append(f"Some scores of {listing(suspect)} are suspect: see the warnings.")
     return msgspec.structs.replace(verdict, details=(*verdict.details, *notes))
