@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from playproof.cli.terminal import printable
 from playproof.errors import PlayproofError, UsageError
+from playproof.text import printable
 
 if TYPE_CHECKING:
     from playproof.scsharp import Source
