@@ -15,6 +15,8 @@ MAX_CHECKS_PER_LAMBDA = 300
 # A struct or tuple is passed as its separate values, and WebAssembly limits how many a function takes.
 MAX_VALUES_PER_STRUCT = 200
 MAX_VALUES_PER_CALL = 900
+# Lines of WebAssembly text. The longest source that is allowed comes to about a third of this.
+MAX_EMITTED_PIECES = 3_000_000
 
 MAX_CALL_DEPTH = 10_000
 MAX_MEMORY_BYTES = 256 * 1024 * 1024

@@ -120,7 +120,7 @@ class Parser(StatementParser):
         attributes: dict[str, list[str]] = {}
         while self.accept("["):
             attributes.update(self.separated(self._attribute, "]"))
-        modifiers = set()
+        modifiers: set[str] = set()
         while True:
             token = self.token
             is_word = token.kind == NAME and self.peek().text[:1].isalpha() and self.peek(2).kind not in ("=", ";")

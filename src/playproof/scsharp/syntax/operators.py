@@ -1,6 +1,7 @@
 """Parses operators by precedence, and the patterns that `is` and `switch` take."""
 
 from abc import ABC, abstractmethod
+from functools import partial
 
 from playproof.scsharp.diagnostics import Code, error
 from playproof.scsharp.syntax import nodes
@@ -145,7 +146,7 @@ class OperatorParser(Cursor, ABC):
         """pattern = conjunction {"or" conjunction}; conjunction = primary {"and" primary}"""
         outer = self.nesting
         self.deepen()
-        operand = (lambda: self.pattern("and")) if operator == "or" else self._primary_pattern
+        operand = partial(self.pattern, "and") if operator == "or" else self._primary_pattern
         left = operand()
         while self.accept_word(operator):
             self.deepen()

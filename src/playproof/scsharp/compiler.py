@@ -1,0 +1,48 @@
+"""The compiler's stages, end to end."""
+
+import sys
+from collections.abc import Sequence
+
+from playproof.scsharp.check.program import check_program
+from playproof.scsharp.diagnostics import Code, CompileError, CompilerFault, error
+from playproof.scsharp.emit.module import emit_program
+from playproof.scsharp.limits import MAX_NESTING
+from playproof.scsharp.program import Program
+from playproof.scsharp.source import Source
+
+# Each level of nesting in a program costs the checker a few dozen Python frames.
+_RECURSION_LIMIT = 50 * MAX_NESTING
+
+
+def compile_program(
+    source: Source,
+    *,
+    calls: Sequence[str] = (),
+    exports: Sequence[str] = (),
+    tests: bool = False,
+    hidden: Source | None = None,
+    required: Source | None = None,
+    trusted: bool = False,
+) -> Program:
+    """Raises `CompileError` for the program's mistakes, and `CompilerFault` for ours.
+
+    The module exports `init`, which runs the global initialisers, and also:
+
+    - `calls`: functions that the program must have, such as "Main";
+    - `exports`: static methods of the library, such as "Host.Step";
+    - with `tests`, the program's own [Test] functions, each as "test:Name";
+    - with `hidden`, that file's tests instead. Of the program they see only the globals that `required` declares.
+
+    A `trusted` program may use the library's internal members.
+    """
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    try:
+        return emit_program(check_program(source, calls, exports, tests, hidden, required, trusted))
+    except (CompileError, CompilerFault):
+        raise
+    except RecursionError:
+        raise error(source, 0, Code.LIMIT, "the program's declarations depend on each other too deeply") from None
+    except Exception as fault:
+        raise CompilerFault(
+            f"The SC# compiler failed on {source.name}, which is Playproof's fault: {fault!r}"
+        ) from fault

@@ -1,0 +1,230 @@
+"""Emits functions, calls and closures, and inlines small functions in hot code."""
+
+from collections.abc import Sequence
+
+from playproof.scsharp.check import tree
+from playproof.scsharp.check.strings import Concatenation
+from playproof.scsharp.check.symbols import Function, Variable
+from playproof.scsharp.check.types import VOID, DelegateType
+from playproof.scsharp.emit.control import run
+from playproof.scsharp.emit.heap import INTRINSICS
+from playproof.scsharp.emit.layout import Slots, TooLarge, reference, types_of
+from playproof.scsharp.emit.places import (
+    Locals,
+    Place,
+    create_variable,
+    held,
+    in_locals,
+    is_this,
+    locate,
+    null_message,
+    variable_place,
+    variable_shape,
+)
+from playproof.scsharp.emit.writer import Frame, Writer, emits
+from playproof.scsharp.limits import MAX_CALL_DEPTH, MAX_VALUES_PER_CALL
+from playproof.scsharp.program import STACK_ADDRESS
+
+Shapes = tuple[Place | int, ...]
+"""For each `ref` parameter, the shape of its place, or the index of an earlier one that is the same variable."""
+
+# A user's function is inlined if its body has at most this many characters.
+SMALL_FUNCTION = 160
+DEEPEST_INLINING = 4
+_CLOSURE = reference("$closure")
+
+
+def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
+    """The parameters are the plain ones, the operands of the `ref` ones, and then what is captured."""
+    assert function.body
+    places = w.frame.places
+    for parameter in function.parameters:
+        if not parameter.mode:
+            _receive(w, parameter, w.parameters(w.layout.slots(parameter.type)))
+    by_reference = [parameter for parameter in function.parameters if parameter.mode]
+    handed_back: list[Place] = []
+    for parameter, shape in zip(by_reference, shapes, strict=True):
+        is_alias = isinstance(shape, int)
+        place = places[by_reference[shape]] if isinstance(shape, int) else shape.on(w.parameters(shape.operand_slots))
+        places[parameter] = place
+        handed_back += [place] if isinstance(place, Locals) and not is_alias else []
+    _receive_captures(w, function)
+    w.frame.exit = "".join(f"local.get {name} " for place in handed_back for name in place.operands) + "return"
+
+    if function.initialises is not None:
+        flag = w.module.statics.flag(function)
+        w.add(f"global.get {flag} br_if 0 i32.const 1 global.set {flag}")
+    _check_receiver(w, function)
+    start = len(w.code)
+    run(w, function.body)
+    w.add(w.frame.exit if function.result is VOID else "unreachable")
+    if function.is_user and w.makes_calls:
+        end = len(w.code)
+        _enter(w)
+        w.code[start:] = w.code[end:] + w.code[start:end]
+    results = w.layout.slots(function.result) + tuple(slot for place in handed_back for slot in place.slots)
+    if max(len(results), w.parameter_count) > MAX_VALUES_PER_CALL:
+        raise TooLarge(f"'{function.name}' takes more than {MAX_VALUES_PER_CALL} values")
+    return results
+
+
+def _receive(w: Writer, parameter: Variable, names: tuple[str, ...]) -> None:
+    if parameter.needs_cell:
+        w.get(names)
+        create_variable(w, parameter).store(w)
+    else:
+        w.frame.places[parameter] = in_locals(w.layout.slots(parameter.type), names)
+
+
+def _receive_captures(w: Writer, function: Function) -> None:
+    shapes = {variable: variable_shape(w, variable) for variable in function.captures}
+    slots = tuple(slot for shape in shapes.values() for slot in shape.operand_slots)
+    if not function.is_lambda:
+        names = w.parameters(slots)
+    else:
+        (closure,), names = w.parameters((_CLOSURE,)), w.borrow(slots)
+        if slots:
+            type_name = w.layout.closure(slots)
+            (own,) = w.borrow((reference(type_name),))
+            w.add(f"local.get {closure} ref.cast (ref {type_name}) local.set {own}")
+            for index, name in enumerate(names, 1):
+                w.add(f"local.get {own} struct.get {type_name} {index} local.set {name}")
+    for variable, shape in shapes.items():
+        count = len(shape.operand_slots)
+        w.frame.places[variable], names = shape.on(names[:count]), names[count:]
+
+
+def _check_receiver(w: Writer, function: Function) -> None:
+    this, method = function.this, function.method
+    if this and method and this.type.is_reference:
+        member = {".index": "[ ]", "Offset": "[ ]", "Begin": "foreach"}.get(method.name, f"'{method.name}'")
+        w.fail_if_null(w.frame.places[this].operands[0], null_message(member, this.type), None)
+
+
+def _enter(w: Writer) -> None:
+    """A function that calls others counts a step and checks the depth, which stops any endless recursion."""
+
+    def write(writer: Writer, _: tuple[str, ...] = ()) -> None:
+        writer.step(None)
+        writer.add(f"local.get $depth i32.const {STACK_ADDRESS + 4 * MAX_CALL_DEPTH} i32.ge_u if")
+        writer.fail("FailStack", None)
+        writer.add("end")
+
+    if w.is_hot:
+        write(w)
+    else:
+        w.call_helper("enter", (), (), write, None)
+
+
+@emits(tree.Call, Concatenation)
+def _call(w: Writer, node: tree.Call) -> None:
+    function = node.function
+    if not function.is_user:
+        if "Wasm" in function.attributes:
+            w.value(tree.Operation(node.type, function.attributes["Wasm"][0], node.arguments))
+            return
+        if "Intrinsic" in function.attributes and function.method:
+            arguments = [held(w, argument) for argument in node.arguments]
+            INTRINSICS[function.method.name](w, function.context.type_arguments["T"], arguments)
+            return
+    if w.is_hot and _is_worth_inlining(w, function):
+        _inline(w, node)
+        return
+    places: list[Place] = []
+    for argument in node.arguments:
+        if isinstance(argument, tree.Reference):
+            places.append(_referenced(w, argument))
+        else:
+            w.value(argument)
+    passed = [place for index, place in enumerate(places) if not _is_alias(places, index)]
+    for place in (*passed, *(variable_place(w, variable) for variable in function.captures)):
+        w.get(place.operands)
+    shapes = tuple(places.index(place) if _is_alias(places, i) else place.shape for i, place in enumerate(places))
+    is_hot = (w.is_hot or function is w.frame.function) and not _ends_heat(function)
+    w.pass_depth(node.at)
+    w.add(f"call {w.module.request(function, shapes, is_hot)}")
+    w.set([name for place in passed if isinstance(place, Locals) for name in place.operands])
+    w.makes_calls = True
+
+
+def _is_alias(places: Sequence[Place], index: int) -> bool:
+    return isinstance(places[index], Locals) and places.index(places[index]) < index
+
+
+def _ends_heat(function: Function) -> bool:
+    """A game's frame is called from a loop, but most of its code runs once a frame."""
+    return "Hook" in function.attributes or function.context.owner.library_name in ("Errors", "Assertion", "Dimensions")
+
+
+def _referenced(w: Writer, argument: tree.Reference) -> Place:
+    place, at = locate(w, argument.place)
+    return place.checked(w, at)
+
+
+def _is_worth_inlining(w: Writer, function: Function) -> bool:
+    method = function.method
+    if method is None or function.is_nested or any(callee.is_nested for callee in function.callees):
+        return False
+    frame: Frame | None = w.frame
+    for _ in range(DEEPEST_INLINING):
+        if frame is None or frame.function is function:
+            break
+        frame = frame.parent
+    if frame:
+        return False
+    if not function.is_user:
+        return "Inline" in function.attributes
+    syntax = method.node.body
+    return syntax is not None and syntax.end - syntax.start <= SMALL_FUNCTION and function not in function.callees
+
+
+def _inline(w: Writer, node: tree.Call) -> None:
+    function, outer = node.function, w.frame
+    assert function.body
+    places = {}
+    for parameter, argument in zip(function.parameters, node.arguments, strict=True):
+        if isinstance(argument, tree.Reference):
+            places[parameter] = _referenced(w, argument)
+        elif parameter.is_reassigned:
+            w.value(argument)
+            places[parameter] = in_locals(w.layout.slots(parameter.type), w.stash(w.layout.slots(parameter.type)))
+        else:
+            places[parameter] = in_locals(w.layout.slots(parameter.type), held(w, argument))
+    end = w.label()
+    w.frame = Frame(function, w.sites(node.at), outer, places, exit=f"br {end}")
+    if function.this and not is_this(node.arguments[0]):
+        _check_receiver(w, function)
+    w.add(f"block {end} {types_of(w.layout.slots(function.result), 'result')}")
+    run(w, function.body)
+    w.add("end" if function.result is VOID else "unreachable end")
+    w.frame = outer
+
+
+@emits(tree.Closure)
+def _closure(w: Writer, node: tree.Closure) -> None:
+    places = [variable_place(w, variable) for variable in node.function.captures]
+    index = w.module.table_index(node.function)
+    if not places:
+        w.add(f"global.get $lambda{index}")
+        return
+    w.mark(node.at)
+    w.add(f"i32.const {index}")
+    for place in places:
+        w.get(place.operands)
+    w.add(f"struct.new {w.layout.closure(tuple(slot for place in places for slot in place.operand_slots))}")
+
+
+@emits(tree.Invoke)
+def _invoke(w: Writer, node: tree.Invoke) -> None:
+    type = node.delegate.type
+    assert isinstance(type, DelegateType)
+    (delegate,) = held(w, node.delegate)
+    for argument in node.arguments:
+        w.value(argument)
+    w.fail_if_null(delegate, null_message("( )", type), node.at)
+    w.add(f"local.get {delegate}")
+    w.pass_depth(node.at)
+    takes = (*(slot for parameter in type.parameters for slot in w.layout.slots(parameter)), _CLOSURE)
+    w.add(f"local.get {delegate} struct.get $closure 0")
+    w.add(f"call_indirect {types_of(takes, 'param')} (param i32) {types_of(w.layout.slots(type.result), 'result')}")
+    w.makes_calls = True

@@ -1,0 +1,71 @@
+"""Static fields, as WebAssembly globals."""
+
+from typing import TYPE_CHECKING
+
+from playproof.scsharp.check import tree
+from playproof.scsharp.check.symbols import Function
+from playproof.scsharp.check.types import STRING
+from playproof.scsharp.emit.layout import Layout
+from playproof.scsharp.emit.writer import Writer
+
+if TYPE_CHECKING:
+    from playproof.scsharp.emit.module import Module
+
+
+def constant_code(layout: Layout, node: tree.Node) -> list[str] | None:
+    """One instruction for each slot, if the value needs nothing else."""
+    if isinstance(node, tree.Default) or (isinstance(node, tree.Constant) and node.value is None):
+        return [slot.zero for slot in layout.slots(node.type)]
+    if isinstance(node, tree.Constant) and node.type is not STRING:
+        number = node.value
+        written = number.hex() if isinstance(number, float) else int(number or 0)
+        return [f"{layout.slots(node.type)[0].value}.const {written}"]
+    return None
+
+
+class Statics:
+    def __init__(self, module: "Module") -> None:
+        self.module = module
+        self.declarations: list[str] = []
+        self._names: dict[str, str] = {}
+        self._flags: dict[Function, str] = {}
+        self._start_values: dict[Function, dict[str, list[str]] | None] = {}
+
+    def prepare(self, w: Writer, node: tree.Static) -> str:
+        """Runs the field's initialiser if that is still to be done, and gives the name of its globals."""
+        field, initialiser = node.field, node.initialiser
+        if field.key not in self._names:
+            self._declare(node)
+        is_running = initialiser is w.frame.function
+        if initialiser and not is_running and self._constants(initialiser) is None:
+            w.add(f"global.get {self.flag(initialiser)} i32.eqz if")
+            w.pass_depth(node.at)
+            w.add(f"call {self.module.request(initialiser)} end")
+        return self._names[field.key]
+
+    def flag(self, initialiser: Function) -> str:
+        """A global that says whether it has been started."""
+        if initialiser not in self._flags:
+            self._flags[initialiser] = f"$started{len(self._flags)}"
+            self.declarations.append(f"(global {self._flags[initialiser]} (mut i32) (i32.const 0))")
+        return self._flags[initialiser]
+
+    def _declare(self, node: tree.Static) -> None:
+        name = self._names[node.field.key] = f"$g{len(self._names)}"
+        slots = self.module.layout.slots(node.type)
+        constants = self._constants(node.initialiser) if node.initialiser else None
+        starts = (constants or {}).get(node.field.key) or [slot.zero for slot in slots]
+        for index, (slot, start) in enumerate(zip(slots, starts, strict=True)):
+            self.declarations.append(f"(global {name}.{index} (mut {slot.value}) ({start}))")
+
+    def _constants(self, initialiser: Function) -> dict[str, list[str]] | None:
+        """The start values, if they are all constant: then the initialiser never needs to run."""
+        if initialiser not in self._start_values:
+            assert isinstance(initialiser.body, tree.Block)
+            values = {}
+            for statement in initialiser.body.statements:
+                if isinstance(statement, tree.Assign) and isinstance(statement.place, tree.Static):
+                    if code := constant_code(self.module.layout, statement.value):
+                        values[statement.place.field.key] = code
+            self._start_values[initialiser] = values if len(values) == len(initialiser.body.statements) else None
+        return self._start_values[initialiser]
