@@ -1,11 +1,7 @@
-// One run of a compiled game. The memory layout is the compiler's, and the exports are those of Host.scs.
+// One run of a compiled game. The exports are those of Host.scs, and page.py supplies the constants it shares.
 
-const WIDTH = 640;
-const HEIGHT = 480;
-const MESSAGE_AT = 16;
-const CALLS_AT = 16384;
-const OUT_OF_STEPS = 3;
-const CALLERS_SHOWN = 6;
+const CALLS_SHOWN = 6;
+const CAUSES = { stack: "stack overflow; does a recursion never end?", memory: "out of memory" };
 
 async function compileBundle(bundle) {
   const packed = Uint8Array.from(atob(bundle.wasm), (letter) => letter.charCodeAt(0));
@@ -50,14 +46,14 @@ class Machine {
   // The cause of a trap, then the line and the calling functions.
   explain(error) {
     const buffer = this.exports.memory.buffer;
-    const [kind, length] = new Int32Array(buffer, 0, 2);
-    const cause = kind ? new TextDecoder("utf-16le").decode(new Uint16Array(buffer, MESSAGE_AT, length)) : error.message;
-    const ids = new Int32Array(buffer, CALLS_AT);
+    const [number, length] = new Int32Array(buffer, 0, 2);
+    const kind = FAILURE_KINDS[number];
+    const message = new TextDecoder("utf-16le").decode(new Uint16Array(buffer, MESSAGE_ADDRESS, length));
+    const ids = new Int32Array(buffer, STACK_ADDRESS);
     const calls = Array.from(ids.subarray(0, ids.indexOf(0)), (id) => this.sites[id]).reverse();
-    const lines = calls.slice(0, CALLERS_SHOWN).map(([line, name]) => `  at line ${line}, in ${name}`);
-    if (calls.length > CALLERS_SHOWN) lines.push(`  and ${calls.length - CALLERS_SHOWN} more calls`);
-    const loops = kind === OUT_OF_STEPS ? calls.flatMap(([, , loops]) => loops).slice(0, CALLERS_SHOWN) : [];
-    if (loops.length) lines.push(`Does the loop at line ${[...new Set(loops)].join(" or ")} ever end?`);
-    return [cause, ...lines].join("\n");
+    const places = [...new Set(calls.map(([line, name]) => `line ${line} in ${name}`))].slice(0, CALLS_SHOWN);
+    const loop = kind === "steps" && calls.map(([, , line]) => line).find(Boolean);
+    const cause = (message || CAUSES[kind] || error.message) + (loop ? ` in the loop at line ${loop}` : "");
+    return [cause, ...places.map((place, depth) => `  ${depth ? "called from" : "at"} ${place}`)].join("\n");
   }
 }
