@@ -105,6 +105,11 @@ def test_a_setup_is_known_by_everything_but_its_title():
     assert len({setup.id for setup in [SETUP, *others]}) == len(others) + 1
 
 
+def test_a_default_that_is_spelt_out_makes_no_other_setup():
+    spelt_out = msgspec.json.decode('{"model": "m", "agent": "builtin", "protocol": "native"}', type=r.Setup)
+    assert spelt_out.id == r.Setup("m").id
+
+
 def test_other_conditions_make_another_trial_and_another_release_does_not():
     changes = [{"number": 2}, {"rules": 2}, {"budget": r.Budget(5, 1000)}, {"task": r.TaskInfo("catch", "new")}]
     assert len({header().id, *(header(**change).id for change in changes)}) == 5

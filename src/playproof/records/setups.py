@@ -36,7 +36,9 @@ class Setup(Record):
 
     @property
     def id(self) -> str:
-        return digest(msgspec.structs.replace(self, title=""))
+        # Without the defaults, so that a later release's new field leaves every id as it is.
+        values, defaults = msgspec.structs.asdict(self), msgspec.structs.asdict(Setup(""))
+        return digest({key: value for key, value in values.items() if key != "title" and value != defaults[key]})
 
     @property
     def name(self) -> str:
