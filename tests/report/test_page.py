@@ -9,7 +9,7 @@ import playproof as api
 from playproof import records as r
 from playproof.demo.script import call, in_order
 from playproof.demo.server import ScriptedServer
-from playproof.report import load, site, write_html
+from playproof.report import games, load, site, write_html
 from playproof.tasks import APP_FILE, load_task, reference
 
 VIEWS = ("Overview", "Tests", "Effort", "Compare", "Trials", "Setups")
@@ -49,7 +49,7 @@ def played(tmp_path_factory):
         call("EditFile", old_text="paddleX -= 6", new_text="paddleX += 6"),
         call("SubmitApp"),
     )
-    with ScriptedServer(player) as server:
+    with ScriptedServer({"player": player}) as server:
         api.run(url=server.url, tasks="catch", trials=1, out=folder, probe=False)
     return folder
 
@@ -180,7 +180,7 @@ def test_a_chart_saves_as_a_picture_in_the_chosen_theme(open_report, run_folder)
 
 def test_the_final_and_the_best_game_play(open_report, played):
     page = open_report(played)
-    expect(page.locator("h1:visible")).to_contain_text("(scripted)")
+    expect(page.locator("h1:visible")).to_contain_text("player (scripted) scored")
     page.locator(".gallery .screen").scroll_into_view_if_needed()
     wait_until(page, page.locator(".gallery canvas"), lambda x: 0.48 < x < 0.52)
     page.locator(".gallery a").click()
@@ -219,6 +219,13 @@ def test_heavy_trials_make_a_folder_too(run_folder, tmp_path, monkeypatch):
     single = write_html(load([run_folder]), tmp_path / "report.html")
     monkeypatch.setattr(site, "MOST_BYTES_IN_A_FILE", single.stat().st_size // 2)
     assert write_html(load([run_folder]), single).name == "index.html"
+
+
+def test_games_compiled_in_several_processes_give_the_same_page(played, tmp_path, monkeypatch):
+    monkeypatch.setattr(games, "GAMES_WORTH_A_PROCESS", 1)
+    alone, shared = (write_html(load([played]), tmp_path / f"{n}.html", processes=n).read_text() for n in (1, 2))
+    assert alone == shared
+    assert alone.count('id="game-') == 2
 
 
 def test_hostile_text_stays_text(open_report, hostile_folder):

@@ -1,5 +1,6 @@
 """`playproof report`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -49,7 +50,7 @@ def command(folders: tuple[Path, ...], form: str | None, out: Path | None, launc
         target /= _FILES[form]
     _protect_records(target, folders)
     if form == "html":
-        target = report.write_html(results, target)
+        target = report.write_html(results, target, processes=min(os.cpu_count() or 1, 16))
     elif form == "atif":
         from playproof.report.atif import write_atif
 

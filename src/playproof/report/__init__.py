@@ -15,8 +15,11 @@ def load(folders: Iterable[str | PathLike[str]]) -> Results:
     return analyse(trial for folder in folders for trial in load_run(Path(folder).expanduser()).trials)
 
 
-def write_html(results: Results, path: Path) -> Path:
-    """Write the report as one file or, past a size, as a folder beside it. Returns the page to open."""
+def write_html(results: Results, path: Path, processes: int = 1) -> Path:
+    """Write the report as one file or, past a size, as a folder beside it. Returns the page to open.
+
+    `processes` share the compiling of many games. They import the main module again, so a script must guard its work.
+    """
     from playproof.report.site import write_site
 
-    return write_site(results, path)
+    return write_site(results, path, processes)

@@ -2,12 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import msgspec
 
 from playproof.analysis.timeline import best_change, timeline
 from playproof.records import Phase, Trial
 from playproof.records.grades import BUILD
+
+GAMES_WORTH_A_PROCESS = 15
 
 
 class Game(msgspec.Struct, frozen=True):
@@ -38,10 +42,15 @@ def games_of(trial: Trial, phase: Phase) -> list[Game]:
     ]
 
 
-def compile_games(games: Iterable[Game]) -> dict[str, str]:
+def compile_games(games: Iterable[Game], processes: int) -> dict[str, str]:
     """The player's bundle by key. A game that today's compiler refuses is left out."""
     distinct = {game.key: game for game in games}
-    bundles = map(_bundle, distinct.values())
+    processes = min(processes, len(distinct) // GAMES_WORTH_A_PROCESS)
+    if processes > 1:
+        with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
+            bundles = list(pool.map(_bundle, distinct.values()))
+    else:
+        bundles = list(map(_bundle, distinct.values()))
     return {key: bundle for key, bundle in zip(distinct, bundles, strict=True) if bundle}
 
 

@@ -39,8 +39,8 @@ class _Shell(msgspec.Struct, frozen=True):
         return f"'sha256-{base64.b64encode(hashlib.sha256(self.script.encode()).digest()).decode()}'"
 
 
-def write_site(results: Results, path: Path) -> Path:
-    site = _Site(results)
+def write_site(results: Results, path: Path, processes: int) -> Path:
+    site = _Site(results, processes)
     path.parent.mkdir(parents=True, exist_ok=True)
     if site.fits_in_a_file:
         _write(path, site.single_page())
@@ -56,11 +56,11 @@ def _write(path: Path, text: str) -> None:
 
 
 class _Site:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, processes: int) -> None:
         self.results = results
         self.colours = {standing.setup: index for index, standing in enumerate(results.standings)}
         games = {key: [games_of(trial, phase) for phase in trial.phases] for key, trial in results.records.items()}
-        self.bundles = compile_games(game for phases in games.values() for phase in phases for game in phase)
+        self.bundles = compile_games((g for phases in games.values() for phase in phases for g in phase), processes)
         self.games = {
             key: [[game for game in phase if game.key in self.bundles] for phase in phases]
             for key, phases in games.items()
