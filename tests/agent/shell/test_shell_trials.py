@@ -4,6 +4,7 @@ import re
 import socket
 
 import pytest
+from support.programs import require_program
 from support.shell import ECHOER, GREETER, play, require_agent, write_task
 
 from playproof.agent.shell.workspace import ShellWorkspace
@@ -163,3 +164,16 @@ def test_an_answer_whose_calls_never_ran_is_not_asked_for_again(tmp_path, agent)
     trial, turns = play(player, task, tmp_path / "run", agent=agent)
     assert trial.flawless
     assert [turn.round for turn in turns] == [1]
+
+
+def test_the_shell_tools_work_in_the_text_protocol(tmp_path):
+    require_program("bwrap")
+    player = in_order(
+        '```\nprint("bye")\n```\nCALL write(path="main.py", content=BLOCK1)',
+        'CALL edit(path="main.py", edits=[{"oldText": "bye", "newText": "hello"}])',
+        'CALL bash(command="python3 main.py")',
+        "Done.",
+    )
+    trial, turns = play(player, write_task(tmp_path / "echo"), tmp_path / "run", protocol="text")
+    assert trial.flawless
+    assert turns[-1].last == "Result of bash:\nhello"
