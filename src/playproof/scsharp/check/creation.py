@@ -41,6 +41,17 @@ def _new(body: Body, node: nodes.New) -> tree.Node:
     return _create(body, body.type(node.type), arguments_of(body, node.arguments), node)
 
 
+@binds(nodes.NewAnonymous)
+def _new_anonymous(body: Body, node: nodes.NewAnonymous) -> tree.Node:
+    names = [member.name or "" for member in node.members]
+    if not names or len(set(names)) < len(names):
+        raise body.error(node, Code.DUPLICATE, "an anonymous type needs members, each with a name of its own")
+    given = [Given(typed(body, member.value), member.start) for member in node.members]
+    return construct(
+        body, body.world.anonymous_type(names, [argument.value.type for argument in given]), given, node.start
+    )
+
+
 def _create(body: Body, type: Type, given: Sequence[Given], node: nodes.New) -> tree.Node:
     created = construct(body, type, given, node.start)
     return _initialised(body, created, node.initializer) if node.initializer else created

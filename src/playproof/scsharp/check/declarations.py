@@ -52,7 +52,9 @@ class Declarations:
             )
         if isinstance(member, NestedType):
             if not member.definition.node.type_parameters:
-                self._type(world.instantiate_type(member.definition, (), owner.context, member.declaration.start))
+                type = world.instantiate_type(member.definition, (), owner.context, member.declaration.start)
+                if isinstance(type, DeclaredType):
+                    self._type(type)
         elif isinstance(member, Field):
             (constant_of if member.is_const else field_type)(world, member)
         elif isinstance(member, Property):

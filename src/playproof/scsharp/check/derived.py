@@ -1,4 +1,4 @@
-"""Writes the SC# bodies of the `Values` functions that every type has: equality, hashing, order and text."""
+"""Writes the SC# bodies of the library's [Derived] functions: each type's equality, hash, order and text."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,9 @@ from playproof.scsharp.check.types import (
     BOOL,
     CHAR,
     STRING,
+    VOID,
     ArrayType,
+    DelegateType,
     NullableType,
     Primitive,
     TupleType,
@@ -52,18 +54,14 @@ def _has_own_equality(world: World, type: Type) -> bool:
 
 def _equal(world: World, type: Type) -> str:
     names = _part_names(world, type)
+    if isinstance(type, Primitive) and type.is_real:
+        return "a.Equals(b)"
     if names is None:
-        return (
-            "a.Equals(b)"
-            if isinstance(type, Primitive) and type.is_real
-            else "a == b"
-            if isinstance(type, Primitive) or enum_of(type)
-            else "Same(a, b)"
-        )
+        return "a == b" if isinstance(type, Primitive | DelegateType) or enum_of(type) else "ReferenceEquals(a, b)"
     tests = ["a.Equals(b)"] if _has_own_equality(world, type) else [f"Equal(a.{name}, b.{name})" for name in names]
     checks = "".join(f"if (!{test}) return false; " for test in tests)
     if type.is_reference:
-        checks = f"if (Same(a, b)) return true; if (a is null || b is null) return false; {checks}"
+        checks = f"if (ReferenceEquals(a, b)) return true; if (a is null || b is null) return false; {checks}"
     return f"{{ {checks}return true; }}"
 
 
@@ -109,7 +107,8 @@ def _text(world: World, type: Type) -> str:
         members = (m for m in world.all_members(type) if isinstance(m, Field | Property) and m.name.isidentifier())
         names = [m.name for m in members if not m.is_static and "public" in m.declaration.modifiers]
         listed = ",".join(f" {name} = {{a.@{name}}}" for name in names)
-        return f'a is null ? "" : $"{type.node.name} {{{{{listed} }}}}"'
+        title = "" if type.is_anonymous else f"{type.node.name} "
+        return f'a is null ? "" : $"{title}{{{{{listed} }}}}"'
     if world.element_type(type):
         raise NotDerivable(f"{type} can't be shown as text", 'join its items: string.Join(", ", items)')
     raise NotDerivable(
@@ -148,7 +147,7 @@ def _format(world: World, type: Type) -> str:
 
 
 def _show(world: World, type: Type) -> str:
-    """How a failed assertion prints a value. It runs none of the program's own code."""
+    """How a failure's message prints a value. It works on any type, and runs none of the program's own code."""
     if type is STRING:
         return r'a is null ? "null" : "\"" + a + "\""'
     if type is CHAR:
@@ -157,12 +156,20 @@ def _show(world: World, type: Type) -> str:
         return 'a ? "true" : "false"'
     if isinstance(type, NullableType):
         return f'a.HasValue ? Show(a.{_INNER}) : "null"'
+    if type.is_reference:
+        return f'a is null ? "null" : "this {type}"'
     names = _part_names(world, type)
     is_library = isinstance(type, DeclaredType) and not type.context.unit.is_user
     if names is None or (is_library and _declares(world, type, "ToString", 0)):
         return "Text(a)"
     labels = [f"{name[1:]}: " if name.startswith("@") else "" for name in names]
     return '$"(' + ", ".join(f"{label}{{Show(a.{name})}}" for label, name in zip(labels, names, strict=True)) + ')"'
+
+
+def _pair(world: World, type: Type) -> str:
+    assert isinstance(type, DelegateType)
+    arguments = "(" + ", ".join(f"p{index}" for index in range(len(type.parameters))) + ")"
+    return f"{arguments} => {{ a{arguments}; {'' if type.result is VOID else 'return'} b{arguments}; }}"
 
 
 def _enum_names(world: World, type: Type) -> str:
@@ -180,6 +187,7 @@ _WRITERS: dict[str, Callable[[World, Type], str]] = {
     "Text": _text,
     "Format": _format,
     "Show": _show,
+    "Pair": _pair,
     "EnumNames": _enum_names,
     "EnumValues": _enum_values,
 }

@@ -10,7 +10,7 @@ PRIMARY = "<primary>"
 
 
 def with_implicit_members(node: nodes.TypeDeclaration) -> nodes.TypeDeclaration:
-    if node.primary_parameters is not None:
+    if node.primary_parameters is not None and node.kind != "delegate":
         return replace(node, members=[*_primary_members(node, node.primary_parameters), *node.members])
     has_constructor = any(member.name == ".new" and "static" not in member.modifiers for member in node.members)
     if node.kind == "class" and "static" not in node.modifiers and not has_constructor:

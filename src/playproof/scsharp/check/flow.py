@@ -139,6 +139,8 @@ class _Flow:
         if isinstance(node, tree.Call):
             return self.call(node, state)
         if isinstance(node, tree.Closure):
+            if node.receiver:
+                return self.run(node.receiver, state)
             self.enter(node.function, state)
             return state
         if isinstance(node, tree.Jump):
@@ -146,7 +148,9 @@ class _Flow:
             return UNREACHABLE
         for child in _children(node):
             state = self.run(child, state)
-        if isinstance(node, tree.Return):
+        if isinstance(node, tree.Alias):
+            state |= self.bit(node.variable)
+        elif isinstance(node, tree.Return):
             self.leave(state, node.at)
         elif isinstance(node, tree.Never) and node.at is not None and state != UNREACHABLE:
             self.report(node.at, Code.CONTROL_FLOW, "this case runs on past its end", "end it with break;")

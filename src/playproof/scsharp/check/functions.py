@@ -73,7 +73,7 @@ def _body_of_extern(world: World, function: Function, method: Method) -> nodes.N
     if "Derived" not in function.attributes:
         return None
     try:
-        source = Source("Values.scs", derived_body(world, method.name, function.context.type_arguments["T"]))
+        source = Source(unit.source.name, derived_body(world, method.name, function.context.type_arguments["T"]))
     except NotDerivable as refusal:
         raise unit.error(function.at, Code.MISUSE, *refusal.args) from None
     context = function.context
@@ -156,5 +156,5 @@ def _share_captures(root: Function) -> None:
             before = len(function.captures)
             for callee in function.callees:
                 if callee is not function:
-                    function.captures.update((v, None) for v in callee.captures if v.owner is not function)
+                    function.captures.update((v, None) for v in callee.captures if v.owner not in (function, callee))
             is_growing |= len(function.captures) > before

@@ -61,9 +61,13 @@ class MethodGroup(Callable):
     def declared_parameters(self) -> Sequence[Type] | None:
         return None
 
-    def result_for(self, parameters: Sequence[Type]) -> Type | None:
+    def _match_for(self, parameters: Sequence[Type]) -> Match | None:
         resolved = self._resolve(self.body, [Given(tree.Default(type), self.at) for type in parameters], self.receiver)
-        return resolved[0].signature.result if resolved else None
+        return resolved[0] if resolved else None
+
+    def result_for(self, parameters: Sequence[Type]) -> Type | None:
+        match = self._match_for(parameters)
+        return match.signature.result if match else None
 
     def natural_type(self) -> Type | None:
         if len(self.methods) != 1 or self.methods[0].node.type_parameters:
@@ -83,20 +87,29 @@ class MethodGroup(Callable):
 
     def _closure(self, body: Body, target: DelegateType) -> tree.Node:
         """A lambda that passes its arguments on. Like C#'s delegate, it holds the receiver as it is now."""
-        function = Function(body.function.name, body.context, target.result)
+        match = self._match_for(target.parameters)
+        assert match
+        key = body.world.function(match.method, match.type_arguments), target.key
+        receiver = self.receiver if match.method.takes_this or self.may_extend else None
+        if key not in body.world.forwarders:
+            body.world.forwarders[key] = self._forwarder(body, target, receiver)
+        function = body.world.forwarders[key]
+        body.function.callees.setdefault(function, self.at)
+        return tree.Closure(target, function, self.at, receiver)
+
+    def _forwarder(self, body: Body, target: DelegateType, receiver: tree.Node | None) -> Function:
+        function = Function(f"a call of {self.name}", body.context, target.result)
         function.is_nested = function.is_lambda = function.is_checked = True
         function.parameters = [Variable("", type, function) for type in target.parameters]
+        if receiver:
+            function.holds_receiver = receiver.type.is_reference
+            held = Variable("", receiver.type, function)
+            function.captures[held] = None
+            receiver = tree.Local(held.type, held)
         inner = Body(body.world, function, body, body.scope)
-        setup: list[tree.Node] = []
-        receiver = None
-        if self.receiver:
-            kept = body.temporary(self.receiver.type)
-            setup.append(tree.store(kept, self.receiver))
-            receiver = inner.use(kept.variable, self.at)
         call = self.call(inner, [Given(tree.Local(p.type, p), self.at) for p in function.parameters], receiver)
         function.body = call if call.type is VOID else tree.Return(VOID, call, self.at)
-        body.function.callees.setdefault(function, self.at)
-        return tree.after(setup, tree.Closure(target, function, self.at))
+        return function
 
 
 def call_method(body: Body, receiver: tree.Node, name: str, arguments: Sequence[tree.Node], at: int) -> tree.Node:

@@ -29,9 +29,13 @@ def _index(body: Body, node: nodes.Index) -> tree.Node:
         return element(body, first, [Given(_position(body, only, length), at)], at)
     start, start_again = _twice(body, _position(body, only.low, length) if only.low else tree.integer(0))
     count = arithmetic(body, "-", _position(body, only.high, length) if only.high else length, start_again, INT, at)
+    return slice_of(body, first, start, count, at)
+
+
+def slice_of(body: Body, target: tree.Node, start: tree.Node, count: tree.Node, at: int) -> tree.Node:
     if isinstance(target.type, ArrayType):
-        return body.call_library("Array", "Slice", [first, start, count], at, target.type.element)
-    return call_method(body, first, "Substring" if target.type is STRING else "Slice", [start, count], at)
+        return body.call_library("Array", "Slice", [target, start, count], at, target.type.element)
+    return call_method(body, target, "Substring" if target.type is STRING else "Slice", [start, count], at)
 
 
 def _twice(body: Body, value: tree.Node) -> tuple[tree.Node, tree.Node]:

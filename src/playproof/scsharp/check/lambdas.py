@@ -33,9 +33,8 @@ class LambdaLiteral(Callable):
     def _check(self, types: Sequence[Type]) -> Body | None:
         """The body with its `return` values not yet converted, or None if the parameters don't fit."""
         declared = self.declared_parameters()
-        if len(types) != len(self.node.parameters) or (
-            declared and [t.key for t in declared] != [t.key for t in types]
-        ):
+        has_other_count = len(types) != len(self.node.parameters) and not self.node.ignores_parameters
+        if has_other_count or (declared and [t.key for t in declared] != [t.key for t in types]):
             return None
         keys = tuple(type.full_key for type in declared or types)
         if keys not in self.checked:
@@ -54,11 +53,12 @@ class LambdaLiteral(Callable):
         function.is_nested = function.is_lambda = function.is_checked = True
         function.at = node.start
         body = Body(outer.world, function, outer, self.scope)
+        function.parameters = [Variable("", type, function) for type in types]
         names = [parameter.name for parameter in node.parameters]
-        for parameter, type in zip(node.parameters, types, strict=True):
-            function.parameters.append(Variable(parameter.name, type, function, parameter.start))
-            if parameter.name != "_" or names.count("_") == 1:
-                body.define(parameter.name, function.parameters[-1], parameter.start)
+        for syntax, parameter in zip(node.parameters, function.parameters, strict=False):
+            parameter.name, parameter.at = syntax.name, syntax.start
+            if syntax.name != "_" or names.count("_") == 1:
+                body.define(syntax.name, parameter, syntax.start)
 
         def expression() -> tree.Node:
             body.returns.append(tree.Return(VOID, body.read(body.bind(node.body), node.body), node.body.start))

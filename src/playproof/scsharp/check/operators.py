@@ -32,13 +32,13 @@ from playproof.scsharp.check.types import (
 from playproof.scsharp.check.values import AnyDefault, Null
 from playproof.scsharp.diagnostics import Code, CompileError
 from playproof.scsharp.syntax import nodes
-from playproof.scsharp.unsupported import unsupported
 
 _INTEGERS = (INT, UINT, LONG, ULONG)
 _NUMBERS = (*_INTEGERS, FLOAT, DOUBLE)
 _SHIFTS = ("<<", ">>", ">>>")
 _BITWISE = ("&", "|", "^")
 _EQUALITY = ("==", "!=")
+_ON_DELEGATES = {"+": "Add", "-": "Remove", "==": "Equal", "!=": "Equal"}
 
 
 @binds(nodes.Binary)
@@ -83,6 +83,10 @@ def _built_in(body: Body, symbol: str, left: tree.Node, right: tree.Node, at: in
             return tree.Constant(BOOL, symbol == "==") if isinstance(other, Null) else None
         present = tree.has_value(other)
         return _as_asked(symbol, tree.after([other], tree.FALSE) if present is tree.TRUE else tree.negated(present))
+    if isinstance(left.type, DelegateType) and symbol in _ON_DELEGATES:
+        operands = [left, convert(body, right, left.type, at)]
+        result = body.call_library("Delegates", _ON_DELEGATES[symbol], operands, at, left.type)
+        return tree.negated(result) if symbol == "!=" else result
     if isinstance(left.type, NullableType) or isinstance(right.type, NullableType):
         return _lifted(body, symbol, left, right, at)
     if enum_of(left.type) or enum_of(right.type):
@@ -148,7 +152,7 @@ def _equality(body: Body, left: tree.Node, right: tree.Node, at: int) -> tree.No
         return tree.after(setup, tree.all_of([convert(body, binary(body, "==", a, b, at), BOOL, at) for a, b in pairs]))
     if type.key != right.type.key:
         return None
-    if isinstance(type, DeclaredType) and type.is_record:
+    if isinstance(type, DeclaredType) and type.is_record and not type.is_anonymous:
         return body.call_library("Values", "Equal", [left, right], at, type)
     return tree.Operation(BOOL, "ref.eq", [left, right]) if type.is_reference else None
 
@@ -188,8 +192,6 @@ def _lifted(body: Body, symbol: str, left: tree.Node, right: tree.Node, at: int)
 
 def _no_operator(body: Body, symbol: str, left: tree.Node, right: tree.Node, at: int) -> CompileError:
     types, hint = (left.type, right.type), ""
-    if symbol in ("+", "-") and isinstance(left.type, DelegateType):
-        return unsupported(body.context.unit.source, at, "multicast")
     for side in (left, right):
         if isinstance(side, Pending):
             side.explain(body, BOOL)

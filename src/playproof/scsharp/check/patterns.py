@@ -4,7 +4,7 @@ from playproof.scsharp.check import tree
 from playproof.scsharp.check.assignment import split
 from playproof.scsharp.check.body import Body, binds
 from playproof.scsharp.check.conversions import convert, typed
-from playproof.scsharp.check.indexing import element, length_of
+from playproof.scsharp.check.indexing import element, length_of, slice_of
 from playproof.scsharp.check.members import TypeName
 from playproof.scsharp.check.operators import binary
 from playproof.scsharp.check.overloads import Given
@@ -110,9 +110,16 @@ def _property(body: Body, member: nodes.Expression, pattern: nodes.Pattern, subj
 def _list(body: Body, node: nodes.ListPattern, subject: tree.Node) -> tree.Node:
     at, length = node.start, length_of(body, subject, node)
     least = tree.integer(len(node.before) + len(node.after))
-    conditions = [tree.has_value(subject), binary(body, ">=" if node.has_rest else "==", length, least, at)]
+    conditions = [tree.has_value(subject), binary(body, ">=" if node.rest else "==", length, least, at)]
     indices: list[tree.Node] = [tree.integer(index) for index in range(len(node.before))]
     indices += [binary(body, "-", length, tree.integer(back), at) for back in range(len(node.after), 0, -1)]
     for pattern, index in zip([*node.before, *node.after], indices, strict=True):
         conditions.append(_on(body, pattern, body.read(element(body, subject, [Given(index, at)], at), node)))
+    if node.rest and not _is_anything(node.rest):
+        count = binary(body, "-", length, least, at)
+        conditions.append(_on(body, node.rest, slice_of(body, subject, tree.integer(len(node.before)), count, at)))
     return tree.all_of(conditions)
+
+
+def _is_anything(node: nodes.Pattern) -> bool:
+    return isinstance(node, nodes.ShapePattern) and not (node.name or node.positions or node.properties)

@@ -110,7 +110,9 @@ def _at_call(caller: Function, callee: Function, cause: Diagnostic, needs: list[
         return cause
     message, hint = cause.message, needs[0] if needs else cause.hint
     if callee.method and callee.method.owner.library_name != "Values":
-        message = f"{callee.method.name.replace('.new', callee.name)} can't be used here: {message}"
+        message = (
+            f"{callee.method.name if callee.method.name.isidentifier() else callee.name} can't be used here: {message}"
+        )
     return Diagnostic.at(source, caller.callees[callee], cause.code, message, hint)
 
 

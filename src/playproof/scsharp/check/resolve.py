@@ -1,5 +1,6 @@
 """Finds types and their members, and turns the syntax of a type into a type."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from playproof.scsharp import library
@@ -31,18 +32,14 @@ from playproof.scsharp.check.types import (
 )
 from playproof.scsharp.diagnostics import Code, suggestion
 from playproof.scsharp.limits import MAX_TYPE_NAME
-from playproof.scsharp.syntax import nodes
+from playproof.scsharp.source import Source
+from playproof.scsharp.syntax import nodes, parse
 from playproof.scsharp.unsupported import unsupported
 
 NAMESPACES = frozenset(
     {"System", "Collections", "Generic", "Linq", "Text", "Globalization", "Numerics", "IO", "Diagnostics", "Threading"}
 )
 _UNSUPPORTED_TYPES = frozenset({"object", "Object", "dynamic", "decimal"})
-_COLLECTION_INTERFACES = {
-    **dict.fromkeys(("IList", "ICollection", "IReadOnlyList", "IReadOnlyCollection"), "List<T> or T[]"),
-    **dict.fromkeys(("IDictionary", "IReadOnlyDictionary"), "Dictionary<K, V>"),
-    **dict.fromkeys(("ISet", "IReadOnlySet"), "HashSet<T>"),
-}
 
 
 class Resolver:
@@ -57,6 +54,19 @@ class Resolver:
 
     def library_type(self, name: str, *arguments: Type) -> DeclaredType:
         return self.library_definition(name).instance(arguments)
+
+    def anonymous_type(self, names: Sequence[str], types: Sequence[Type]) -> DeclaredType:
+        """A record with these members, but with no name."""
+        key = "{" + " ".join(names) + "}"
+        if key not in self._library:
+            parameters = ", ".join(f"T{index}" for index in range(len(names)))
+            members = ", ".join(f"T{index} @{name}" for index, name in enumerate(names))
+            source = Source("an anonymous type", f"public record Anonymous<{parameters}>({members});")
+            (declaration,) = parse(source)
+            assert isinstance(declaration, nodes.TypeDeclaration)
+            declaration.name = f"anonymous({' '.join(names)})"
+            self._library[key] = Definition(with_implicit_members(declaration), Unit(DERIVED, source), None)
+        return self._library[key].instance(types)
 
     def holder(self, type: Type) -> DeclaredType | None:
         """The declaration that holds a type's members."""
@@ -143,8 +153,9 @@ class Resolver:
             return found
         if node.name == "var":
             raise context.unit.error(node.start, Code.UNKNOWN_TYPE, "'var' can't be used here", "write the type")
-        if cure := _COLLECTION_INTERFACES.get(node.name):
-            raise context.unit.error(node.start, Code.UNSUPPORTED, "SC# does not have interfaces", f"use {cure}")
+        if re.match("I[A-Z][a-z]", node.name) and arguments:
+            hint = "use the type itself, such as List<T>, Dictionary<K, V> or a Func"
+            raise context.unit.error(node.start, Code.UNSUPPORTED, "SC# does not have interfaces", hint)
         own = (m.name for t in enclosing(context.owner) for m in t.node.members if isinstance(m, nodes.TypeDeclaration))
         hint = suggestion(node.name, [*own, *PRIMITIVES, *library.public_names()])
         message = f"there is no type '{node.name}'"
@@ -173,24 +184,25 @@ class Resolver:
         if "public" not in definition.node.modifiers and not context.unit.sees_internals:
             return None
         reject_if_unsupported(definition.node, context, at)
-        return self.instantiate_type(definition, arguments, context, at).this_type
+        return self.instantiate_type(definition, arguments, context, at)
 
-    def instantiate_type(
-        self, definition: Definition, arguments: Sequence[Type], context: Context, at: int
-    ) -> DeclaredType:
+    def instantiate_type(self, definition: Definition, arguments: Sequence[Type], context: Context, at: int) -> Type:
         node = definition.node
         if len(arguments) != len(node.type_parameters):
             parameters = ", ".join(parameter.name for parameter in node.type_parameters)
             message = f"'{node.name}' takes {len(node.type_parameters)} type arguments, not {len(arguments)}"
             raise context.unit.error(at, Code.UNKNOWN_TYPE, message, parameters and f"write {node.name}<{parameters}>")
         found = definition.instance(arguments)
+        if node.kind == "delegate" and node.underlying:
+            parameters = [self.type(p.type, found.context) for p in node.primary_parameters or () if p.type]
+            return DelegateType(parameters, self.type(node.underlying, found.context, allow_void=True))
         if node.underlying:
             underlying = PRIMITIVES.get(node.underlying.name) if isinstance(node.underlying, nodes.NamedType) else None
             if not underlying or not underlying.bits or underlying.name == "char":
                 message = f"an enum is based on an integer type such as {INT}"
                 raise definition.unit.error(node.underlying.start, Code.DECLARATION, message)
             found.underlying = underlying
-        return found
+        return found.this_type
 
 
 def enclosing(type: DeclaredType | None) -> Iterator[DeclaredType]:

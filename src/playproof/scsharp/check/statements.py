@@ -9,7 +9,8 @@ from playproof.scsharp.check.body import Body, Scope, binds
 from playproof.scsharp.check.collections import initial_value
 from playproof.scsharp.check.conversions import convert, expect, typed
 from playproof.scsharp.check.fields import constant_value
-from playproof.scsharp.check.symbols import Function, Method
+from playproof.scsharp.check.places import assignable
+from playproof.scsharp.check.symbols import Function, Method, Variable
 from playproof.scsharp.check.types import BOOL, BROKEN, UNTYPED, VOID
 from playproof.scsharp.check.values import as_statement
 from playproof.scsharp.diagnostics import Code, CompileError
@@ -127,6 +128,18 @@ def _declare(body: Body, node: nodes.LocalDeclaration, declarator: nodes.Declara
         return tree.store(body.declare(name, value.type, at), value)
     local = body.declare(name, body.type(node.type), at)
     return tree.store(local, initial_value(body, syntax, local.type, name)) if syntax else tree.NOTHING
+
+
+@binds(nodes.RefDeclaration)
+def _ref_declaration(body: Body, node: nodes.RefDeclaration) -> tree.Node:
+    variable = Variable(node.name, BROKEN, body.function, node.start, mode="ref")
+    body.define(node.name, variable, node.start)
+    place = assignable(body, node.place, by_reference=True)
+    type = place.type if nodes.is_var(node.type) else body.type(node.type)
+    if type.key != place.type.key:
+        raise body.error(node.place, Code.CONVERSION, f"this must be a variable of type {type}, but is {place.type}")
+    variable.type = type
+    return tree.Alias(VOID, tree.Reference(type, place, is_out=False), variable)
 
 
 @binds(nodes.ExpressionStatement)

@@ -76,6 +76,7 @@ class DeclaredType(Type):
         self.is_reference = node.kind == "class"
         self.is_enum = node.kind == "enum"
         self.is_record = "record" in node.modifiers
+        self.is_anonymous = unit.kind == DERIVED
         self.is_top_level = not node.name
         self.library_name = node.name if outer is None and not unit.is_user else ""
         self.rank = _GRID_RANKS.get(self.library_name, 0)
@@ -217,6 +218,8 @@ class Function:
         self.is_checked = False
         self.is_nested = False
         self.is_lambda = False
+        self.holds_receiver = False
+        """Whether it only calls a method on the one object that it captures."""
         self.captures: dict[Variable, None] = {}
         self.callees: dict[Function, int] = {}
         """Each with the offset of its first use."""

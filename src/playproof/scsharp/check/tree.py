@@ -79,6 +79,13 @@ class Reference(Node):
     is_out: bool
 
 
+class Alias(Node):
+    """Makes a `ref` local stand for a place."""
+
+    reference: Reference
+    variable: Variable
+
+
 class Call(Node):
     function: Function
     arguments: Sequence[Node]
@@ -94,6 +101,8 @@ class Invoke(Node):
 class Closure(Node):
     function: Function
     at: int
+    receiver: Node | None = None
+    """For a method used as a delegate: the value of the function's one captured variable."""
 
 
 class NewObject(Node):

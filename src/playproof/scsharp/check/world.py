@@ -40,6 +40,8 @@ class World(Resolver):
         self.required: dict[str, Field | Diagnostic] = {}
         """The app's globals that the hidden tests may use, or why they can't."""
         self.lambda_checks: dict[nodes.Lambda, int] = {}
+        self.forwarders: dict[tuple[Function, str], Function] = {}
+        """The one lambda for each method that is used as a delegate, which makes two such delegates equal."""
         self._initialisers: dict[str, Function] = {}
         self._generic_instances = 0
 

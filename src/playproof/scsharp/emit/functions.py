@@ -84,11 +84,12 @@ def _receive_captures(w: Writer, function: Function) -> None:
     else:
         (closure,), names = w.parameters((_CLOSURE,)), w.borrow(slots)
         if slots:
-            type_name = w.layout.closure(slots)
+            type_name = w.layout.closure(slots, function.holds_receiver)
             (own,) = w.borrow((reference(type_name),))
             w.add(f"local.get {closure} ref.cast (ref {type_name}) local.set {own}")
             for index, name in enumerate(names, 1):
-                w.add(f"local.get {own} struct.get {type_name} {index} local.set {name}")
+                w.add(f"local.get {own} struct.get {type_name} {index}")
+                w.add(f"ref.cast {slots[0].value} " * function.holds_receiver + f"local.set {name}")
     for variable, shape in shapes.items():
         count = len(shape.operand_slots)
         w.frame.places[variable], names = shape.on(names[:count]), names[count:]
@@ -161,6 +162,16 @@ def _referenced(w: Writer, argument: tree.Reference) -> Place:
     return place.checked(w, at)
 
 
+@emits(tree.Alias)
+def _alias(w: Writer, node: tree.Alias) -> None:
+    place = _referenced(w, node.reference)
+    if not isinstance(place, Locals):
+        w.get(place.operands)
+        place = place.on(tuple(map(w.new_local, place.operand_slots)))
+        w.set(place.operands)
+    w.frame.places[node.variable] = place
+
+
 def _is_worth_inlining(w: Writer, function: Function) -> bool:
     method = function.method
     if method is None or function.is_nested or any(callee.is_nested for callee in function.callees):
@@ -202,7 +213,10 @@ def _inline(w: Writer, node: tree.Call) -> None:
 
 @emits(tree.Closure)
 def _closure(w: Writer, node: tree.Closure) -> None:
-    places = [variable_place(w, variable) for variable in node.function.captures]
+    if node.receiver:
+        places = [in_locals(w.layout.slots(node.receiver.type), held(w, node.receiver))]
+    else:
+        places = [variable_place(w, variable) for variable in node.function.captures]
     index = w.module.table_index(node.function)
     if not places:
         w.add(f"global.get $lambda{index}")
@@ -211,7 +225,8 @@ def _closure(w: Writer, node: tree.Closure) -> None:
     w.add(f"i32.const {index}")
     for place in places:
         w.get(place.operands)
-    w.add(f"struct.new {w.layout.closure(tuple(slot for place in places for slot in place.operand_slots))}")
+    slots = tuple(slot for place in places for slot in place.operand_slots)
+    w.add(f"struct.new {w.layout.closure(slots, node.function.holds_receiver)}")
 
 
 @emits(tree.Invoke)

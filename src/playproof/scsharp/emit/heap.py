@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable
+from functools import partial
 
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.types import ArrayType, Type
@@ -117,8 +118,24 @@ def _identity(w: Writer, type: Type, arguments: list[tuple[str, ...]]) -> None:
     w.add(f"{get} global.get $objects struct.set {field} end {get} struct.get {field}")
 
 
+def _part_of_pair(field: int, w: Writer, type: Type, arguments: list[tuple[str, ...]]) -> None:
+    pair = w.layout.closure(w.layout.slots(type) * 2)
+    w.add(f"local.get {arguments[0][0]} ref.cast (ref {pair}) struct.get {pair} {field}")
+
+
+def _same_receiver(w: Writer, type: Type, arguments: list[tuple[str, ...]]) -> None:
+    bound = w.layout.closure((), holds_receiver=True)
+    w.add(f"local.get {arguments[0][0]} ref.test (ref {bound}) if (result i32)")
+    for (name,) in arguments:
+        w.add(f"local.get {name} ref.cast (ref {bound}) struct.get {bound} 1")
+    w.add("ref.eq else i32.const 0 end")
+
+
 INTRINSICS: dict[str, Callable[[Writer, Type, list[tuple[str, ...]]], None]] = {
     "CopyItems": _copy_items,
     "FillItems": _fill_items,
     "Identity": _identity,
+    "Earlier": partial(_part_of_pair, 1),
+    "Last": partial(_part_of_pair, 2),
+    "SameReceiver": _same_receiver,
 }

@@ -142,8 +142,9 @@ class Layout:
     def cell(self, slots: Slots) -> str:
         return self.define(_struct(slots))
 
-    def closure(self, slots: Slots) -> str:
-        fields = " ".join(f"(field {slot.value})" for slot in slots)
+    def closure(self, slots: Slots, holds_receiver: bool = False) -> str:
+        """Delegates made from methods share one type, so that their receivers can be compared."""
+        fields = "(field eqref)" if holds_receiver else " ".join(f"(field {slot.value})" for slot in slots)
         return self.define(f"(sub final $closure (struct (field i32) {fields}))")
 
     def finish(self) -> str:

@@ -15,9 +15,9 @@ from playproof.scsharp.unsupported import unsupported
 
 _MODIFIERS = frozenset(
     {"public", "private", "internal", "protected", "static", "readonly", "const", "sealed", "override", "extern"}
-    | {"volatile", "new"}
+    | {"volatile", "new", "event"}
 )
-_UNSUPPORTED = frozenset({"abstract", "virtual", "interface", "namespace", "unsafe", "event", "delegate"})
+_UNSUPPORTED = frozenset({"abstract", "virtual", "interface", "namespace", "unsafe"})
 _STATEMENT_WORDS = frozenset({"if", "else", "for", "foreach", "while", "do", "switch", "return", "break", "{"})
 _OVERLOADABLE = frozenset("+ - * / % & | ^ ! ~ << >> >>> == != < > <= >= ++ --".split())  # noqa: SIM905
 
@@ -68,6 +68,8 @@ class Parser(StatementParser):
         token = self.token
         if token.kind in ("class", "struct", "enum") or (self.at_word("record") and self.peek().kind != "="):
             return [self._type_declaration(head)]
+        if self.accept("delegate"):
+            return [self._delegate(head)]
         if token.kind == "~":
             raise self.unsupported("destructor")
         if token.text == type_name and self.peek().kind == "(":
@@ -127,7 +129,7 @@ class Parser(StatementParser):
             if token.kind in _UNSUPPORTED or (is_word and token.text in ("async", "partial")):
                 raise self.unsupported(token.text)
             if token.kind == "ref":
-                raise self.unsupported("ref-local")
+                raise self.unsupported("ref")
             if token.kind not in _MODIFIERS and not (is_word and token.text == "required"):
                 return _Head(start, attributes, frozenset(modifiers))
             modifiers.add(self.advance().text)
@@ -175,6 +177,18 @@ class Parser(StatementParser):
                 self.nesting -= 1
         declaration.end = self.last_end
         return declaration
+
+    def _delegate(self, head: _Head) -> nodes.Declaration:
+        result, name, type_parameters = self.type(), self.expect_name(), self._type_parameters()
+        self.expect("(")
+        parameters = self.separated(self._parameter, ")")
+        for parameter in parameters:
+            if parameter.mode:
+                raise unsupported(self.source, parameter.start, "ref-lambda")
+        self._constraints(type_parameters)
+        self.expect_semicolon()
+        named = head.named(name.text, name.start, self.last_end)
+        return nodes.TypeDeclaration(*named, "delegate", [], type_parameters, parameters, result)
 
     def _enum_member(self) -> nodes.Declaration:
         name = self.expect_name()

@@ -6,10 +6,11 @@ from playproof.scsharp.diagnostics import Code, error
 from playproof.scsharp.syntax import lexer, literals, nodes
 from playproof.scsharp.syntax.lexer import CHARACTER, END, INTERPOLATED, NAME, NUMBER, STRING, TYPE_KEYWORDS
 from playproof.scsharp.syntax.operators import OperatorParser
+from playproof.scsharp.syntax.queries import parse_query
 
 _LITERALS = {NUMBER: literals.number, STRING: literals.string, CHARACTER: literals.character}
 _WORD_LITERALS = {"true": ("bool", True), "false": ("bool", False), "null": ("null", None)}
-_UNSUPPORTED = frozenset({"base", "sizeof", "stackalloc", "checked", "delegate"})
+_UNSUPPORTED = frozenset({"base", "sizeof", "checked", "ref"})
 # C#'s rule for telling `F<A, B>(x)` from two comparisons: what follows the `>` decides.
 _AFTER_TYPE_ARGUMENTS = frozenset({"(", ")", "]", "}", ":", ";", ",", ".", "?", "==", "!=", END})
 _IN_LAMBDA_PARAMETERS = TYPE_KEYWORDS | {NAME, ",", "<", ">", "[", "]", "?", ".", "ref", "out"}
@@ -76,6 +77,8 @@ class ExpressionParser(OperatorParser):
     def try_declared(self) -> nodes.Expression | None:
         """`int x` or `var (x, y)`, where a variable may be declared."""
         first, start = self.position, self.token.start
+        if self.at_word("from") and self.peek(2).kind == "in":
+            return None
         if self.at_word("var") and self.peek().kind == "(":
             self.advance()
             return self._declared_names()
@@ -106,7 +109,12 @@ class ExpressionParser(OperatorParser):
             return self._interpolated()
         if kind == "(":
             return self._parenthesized()
-        if self.accept("new"):
+        if self.accept("delegate"):
+            has_parameters = self.accept("(")
+            parameters = self.separated(self._lambda_parameter, ")") if has_parameters else []
+            block = self.block()
+            return nodes.Lambda(start, block.end, parameters, block, ignores_parameters=not has_parameters)
+        if self.accept("new") or self.accept("stackalloc"):
             return self._new(start)
         if self.accept("this"):
             return nodes.This(start, token.end)
@@ -127,8 +135,8 @@ class ExpressionParser(OperatorParser):
                 raise self.unsupported("rethrow")
             exception = self.expression()
             return nodes.Throw(start, exception.end, exception)
-        if kind in _UNSUPPORTED or kind == "ref":
-            raise self.unsupported("ref-local" if kind == "ref" else kind)
+        if kind in _UNSUPPORTED:
+            raise self.unsupported(kind)
         raise self.expected("a value")
 
     def _name(self) -> nodes.Expression:
@@ -139,7 +147,7 @@ class ExpressionParser(OperatorParser):
             if token.text in ("await", "async"):
                 raise self.unsupported("await")
             if token.text == "from" and self.peek(2).kind == "in":
-                raise self.unsupported("query")
+                return parse_query(self)
         self.advance()
         type_arguments = self._type_arguments()
         return nodes.Name(token.start, self.last_end, token.text, type_arguments)
@@ -204,8 +212,9 @@ class ExpressionParser(OperatorParser):
             self.rewind(position)
 
     def _new(self, start: int) -> nodes.Expression:
-        if self.token.kind == "{":
-            raise self.unsupported("anonymous")
+        if self.accept("{"):
+            members = self.separated(self._anonymous_member, "}", trailing_comma=True)
+            return nodes.NewAnonymous(start, self.last_end, members)
         first = self.position
         created = self.try_type(with_ranks=False)
         if isinstance(created, nodes.TupleType) and self.token.kind != "[":
@@ -218,6 +227,14 @@ class ExpressionParser(OperatorParser):
         arguments = self.separated(self.argument, ")") if self.accept("(") else []
         initializer = self.initializer() if self.token.kind == "{" else None
         return nodes.New(start, self.last_end, created, arguments, initializer)
+
+    def _anonymous_member(self) -> nodes.Argument:
+        value = self.expression()
+        named = value.target if isinstance(value, nodes.Assignment) and not value.operator else value
+        if not isinstance(named, nodes.Name | nodes.Member):
+            raise error(self.source, value.start, Code.SYNTAX, "this value needs a name", "write Name = value")
+        start, end = value.start, value.end
+        return nodes.Argument(start, end, value.value if isinstance(value, nodes.Assignment) else value, named.name)
 
     def _new_array(self, start: int, element: nodes.Type | None) -> nodes.Expression:
         sizes = []

@@ -202,6 +202,8 @@ class Parameter(Node):
 class Lambda(Expression):
     parameters: list[Parameter]
     body: "Expression | Block"
+    ignores_parameters: bool = False
+    """`delegate { ... }` fits any list of parameters."""
 
 
 class Initializer(Expression):
@@ -214,6 +216,10 @@ class New(Expression):
     type: Type | None
     arguments: list[Argument]
     initializer: Initializer | None
+
+
+class NewAnonymous(Expression):
+    members: list[Argument]
 
 
 class NewArray(Expression):
@@ -294,7 +300,8 @@ class ShapePattern(Pattern):
 
 class ListPattern(Pattern):
     before: list[Pattern]
-    has_rest: bool
+    rest: Pattern | None
+    """For what `..` covers."""
     after: list[Pattern]
 
 
@@ -319,6 +326,12 @@ class LocalDeclaration(Statement):
     type: Type
     declarators: list[Declarator]
     is_const: bool = False
+
+
+class RefDeclaration(Statement):
+    type: Type
+    name: str
+    place: Expression
 
 
 class LocalFunction(Statement):
@@ -418,8 +431,9 @@ class EnumMember(Declaration):
 
 class TypeDeclaration(Declaration):
     kind: str
-    """One of "class", "struct" and "enum". A record has the modifier "record"."""
+    """One of "class", "struct", "enum" and "delegate". A record has the modifier "record"."""
     members: list[Declaration]
     type_parameters: list[TypeParameter] = []
     primary_parameters: list[Parameter] | None = None
     underlying: Type | None = None
+    """An enum's number type, or a delegate's result."""

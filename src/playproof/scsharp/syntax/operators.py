@@ -17,9 +17,12 @@ _OPERAND_STARTS = TYPE_KEYWORDS | {
     *("(", "~", "!", "new", "this", "true", "false", "null", "default", "unchecked"),
 }
 _PATTERN_WORDS = ("and", "or", "when")
+_QUERY_WORDS = ("from", "let", "where", "orderby", "ascending", "descending", "select", "group", "by", "into")
 
 
 class OperatorParser(Cursor, ABC):
+    query_depth = 0
+
     @abstractmethod
     def postfix(self) -> nodes.Expression: ...
 
@@ -121,12 +124,17 @@ class OperatorParser(Cursor, ABC):
         if target and self.accept(")"):
             if not _may_be_value(target):
                 return target
-            is_word = self.token.kind == NAME and self.token.text in (*_PATTERN_WORDS, "with")
+            is_word = self.token.kind == NAME and (
+                self.token.text in (*_PATTERN_WORDS, "with") or self._at_query_word()
+            )
             is_suppression = self.token.kind == "!" and self.peek().kind in (".", ")", ";", ",")
             if self.token.kind in _OPERAND_STARTS and not is_word and not is_suppression:
                 return target
         self.rewind(first)
         return None
+
+    def _at_query_word(self) -> bool:
+        return self.query_depth > 0 and self.token.text in _QUERY_WORDS
 
     def _switch_arm(self) -> nodes.SwitchArm:
         if self.token.kind in ("case", "default"):
@@ -181,7 +189,8 @@ class OperatorParser(Cursor, ABC):
             return self._var_pattern()
         positions = self.separated(self._position_pattern, ")") if self.accept("(") else None
         properties = self.separated(self._property_pattern, "}", trailing_comma=True) if self.accept("{") else None
-        name = self.advance().text if self.token.kind == NAME and self.token.text not in _PATTERN_WORDS else None
+        is_named = self.token.kind == NAME and self.token.text not in _PATTERN_WORDS and not self._at_query_word()
+        name = self.advance().text if is_named else None
         if properties is None and name is None:
             if positions is None and (named is None or _may_be_value(named) or self.token.kind == "."):
                 self.rewind(first)
@@ -215,12 +224,18 @@ class OperatorParser(Cursor, ABC):
         return nodes.PropertyPattern(start, pattern.end, member, pattern)
 
     def _list_pattern(self, start: int) -> nodes.Pattern:
-        items = self.separated(lambda: None if self.accept("..") else self.pattern(), "]", trailing_comma=True)
-        if items.count(None) > 1:
-            raise error(self.source, start, Code.SYNTAX, "a list pattern has at most one '..'")
-        rest = items.index(None) if None in items else len(items)
-        before, after = ([item for item in part if item] for part in (items[:rest], items[rest:]))
-        return nodes.ListPattern(start, self.last_end, before, rest < len(items), after)
+        found = nodes.ListPattern(start, start, [], None, [])
+
+        def item() -> None:
+            if found.rest is None and self.accept(".."):
+                is_bare = self.token.kind in (",", "]")
+                found.rest = nodes.ShapePattern(start, self.last_end) if is_bare else self.pattern()
+            else:
+                (found.after if found.rest else found.before).append(self.pattern())
+
+        self.separated(item, "]", trailing_comma=True)
+        found.end = self.last_end
+        return found
 
 
 def _may_be_value(node: nodes.Type) -> bool:

@@ -144,6 +144,15 @@ class StatementParser(ExpressionParser):
         self.expect_semicolon()
         return nodes.LocalDeclaration(start, self.last_end, declared, declarators, is_const=True)
 
+    def _ref(self, start: int) -> nodes.Statement:
+        self.accept("readonly")
+        declared, name = self.type(), self.expect_name()
+        if not (self.accept("=") and self.accept("ref")):
+            raise self.unsupported("ref")
+        place = self.expression()
+        self.expect_semicolon()
+        return nodes.RefDeclaration(start, self.last_end, declared, name.text, place)
+
     def _if(self, start: int) -> nodes.Statement:
         condition, then = self.in_parentheses(), self._embedded()
         otherwise = self._embedded() if self.accept("else") else None
@@ -172,7 +181,7 @@ class StatementParser(ExpressionParser):
     def _foreach(self, start: int) -> nodes.Statement:
         self.expect("(")
         if self.token.kind == "ref":
-            raise self.unsupported("ref-local")
+            raise self.unsupported("ref")
         target = self.try_declared() or (self.postfix() if self.token.kind == "(" else None)
         if not target:
             raise self.expected("a type and a name", "write foreach (var item in items)")
@@ -194,9 +203,14 @@ class StatementParser(ExpressionParser):
         start, cases = self.token.start, []
         while self.token.kind in ("case", "default"):
             label = self.advance()
-            cases.append(self.case() if label.kind == "case" else nodes.Case(label.start, label.end, None, None))
-            self.expect(":")
-        if not cases:
+            try:
+                cases.append(self.case() if label.kind == "case" else nodes.Case(label.start, label.end, None, None))
+                self.expect(":")
+            except CompileError as problem:
+                self.report(problem)
+                while self.token.kind not in ("}", END) and not self.starts_line() and not self.accept(":"):
+                    self.advance()
+        if self.token.start == start:
             raise self.expected("'case' or 'default'")
         statements = self.recovering(self.statement, ("case", "default", "}", END))
         return nodes.SwitchSection(start, self.last_end, cases, statements)
@@ -218,6 +232,7 @@ class StatementParser(ExpressionParser):
 _RULES: dict[str, Callable[[StatementParser, int], nodes.Statement]] = {
     ";": StatementParser._empty,
     "const": StatementParser._const,
+    "ref": StatementParser._ref,
     "if": StatementParser._if,
     "while": StatementParser._while,
     "do": StatementParser._do,
