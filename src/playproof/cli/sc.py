@@ -13,6 +13,7 @@ from playproof.text import printable
 if TYPE_CHECKING:
     from playproof.scsharp import Source
 
+OUTPUT_SHOWN = 2000
 SEED = click.IntRange(0, 2**31 - 1)
 file_argument = click.argument("file", type=click.Path(path_type=Path))
 fixed_seed_option = click.option("--seed", type=SEED, help="Fix the random numbers; by default each game differs.")
@@ -88,7 +89,7 @@ def check(file: Path) -> None:
         if not outcome.passed:
             click.echo(_indented(outcome.message))
             if outcome.output:
-                click.echo(_indented(f"Output:\n{outcome.output.rstrip()}"))
+                click.echo(_indented(f"Its output ends:\n{outcome.output[-OUTPUT_SHOWN:].rstrip()}"))
     total = len(app.program.tests)
     click.echo(f"{file} compiles. " + (f"{passed} of {total} tests pass." if total else "It has no tests."))
     if passed < total or not start.passed:
