@@ -91,7 +91,7 @@ class CallCollector:
             call = self._with_id[call_id]
         elif call is None and delta.index is None and not (name or call_id) and self._calls:
             call = self._calls[-1]
-        if call is None or self._starts_another(call, call_id, name, fragment):
+        if call is None or self._starts_another(call, delta, call_id, name, fragment):
             call = _Partial(call_id, name, [])
             self._calls.append(call)
         elif name and name != call.name:
@@ -102,7 +102,7 @@ class CallCollector:
         self._at_index[delta.index] = call
         return call
 
-    def _starts_another(self, call: _Partial, call_id: str, name: str, fragment: str) -> bool:
+    def _starts_another(self, call: _Partial, delta: CallDelta, call_id: str, name: str, fragment: str) -> bool:
         if not call.name:
             return False
         new_id = bool(call_id and call.id and call_id != call.id)
@@ -114,7 +114,11 @@ class CallCollector:
         opens = not fragment or fragment.lstrip().startswith("{")
         if new_id:
             return opens and (not call.parts or not fragment or call.is_whole() or is_object(fragment))
-        return not call_id and bool(fragment) and opens and call.is_whole()
+        if not (opens and call.is_whole()):
+            return False
+        if not fragment:
+            return not call_id and delta.index is None
+        return not call_id or parse_object(fragment) not in (None, parse_object("".join(call.parts)))
 
 
 def _joined(parts: list[str]) -> str:

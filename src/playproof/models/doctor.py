@@ -116,7 +116,7 @@ class _Probe:
             return
         seen = {fault.kind: fault for reply in self._replies for fault in reply.faults}
         self.faults += [seen[kind] for kind in ("output_cap", "model_changed", "provider_changed") if kind in seen]
-        if all(reply.usage.tokens_out is None for reply in self._replies):
+        if {reply.usage.tokens_out for reply in self._replies if not reply.unparsed} == {None}:
             text = "The server gives no token counts: the budget is estimated, and truncation can't be seen."
             self.faults.append(ServerFault("no_usage", "note", text))
 

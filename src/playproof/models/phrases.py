@@ -14,7 +14,7 @@ _KINDS = {
         r"unterminated string|expecting (?:value|property name|'.' delimiter)|extra data: line",
     ),
     "template": (
-        r"(?<!--)jinja|(?:chat|prompt)[ _]template|template ?(?:error|: )|(?:generate|create) parser",
+        r"(?<!--)jinja|(?:chat|prompt)[ _]template(?!_kwargs)|template ?(?:error|: )|(?:generate|create) parser",
         r"roles must alternate|system (?:message|role).{0,30}(?:beginning|not supported)",
         r"unexpected reasoning effort",
     ),

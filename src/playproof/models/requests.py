@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from playproof.models import blame
 from playproof.models.answers import Exchange, read_reply
 from playproof.models.dialects import optional_fields, request_fields
+from playproof.models.figures import read_usage
 from playproof.models.identity import Identity
 from playproof.models.retries import Retries
 from playproof.models.runtimes import Subject
@@ -53,6 +54,8 @@ class Requester:
         self._transport = subject.transport
         self._identity = Identity(subject)
         self._url = f"{subject.listing.base}/chat/completions"
+        # llama-server offers to keep the connection, then closes it after a stream, under the next request.
+        self._headers = {"Connection": "close"} if server.runtime == "llama-server" else None
         self._patience = patience
         self._fields = {"model": subject.entry["id"], **request_fields(settings, server)}
         self._optional = optional_fields(settings, server)
@@ -124,6 +127,7 @@ class Requester:
         alone, started = self._running == 1, self._started
         try:
             await self._receive(body, exchange, on_progress)
+            self._check_empty(exchange.stream, prompt)
             self._check_complete(exchange.stream, streamed=fields["stream"])
         except _Failed as failed:
             refusal = failed.failure
@@ -134,16 +138,13 @@ class Requester:
             raise
         finally:
             self._running -= 1
-        reply = self._reply(prompt, exchange)
-        if not exchange.stream.pieces:
-            self._check_empty(reply, prompt)
-        return reply
+        return self._reply(prompt, exchange)
 
     async def _receive(self, body: bytes, exchange: Exchange, on_progress: OnProgress | None) -> None:
         stream, start = exchange.stream, time.monotonic()
-        next_report = start
+        post, next_report = self._transport.session.post, start
         try:
-            async with self._transport.session.post(self._url, data=body, allow_redirects=False) as response:
+            async with post(self._url, data=body, headers=self._headers, allow_redirects=False) as response:
                 if response.status != 200:
                     refusal = self._classify(await read_text(response), response.status)
                     asked = response.headers.get("Retry-After", "")
@@ -180,15 +181,15 @@ class Requester:
             raise _Failed(self._failure("unparsed", "The server stopped the answer, which kept repeating one token."))
         raise _Failed(self._failure("outage", "The server's reply ended before the answer did."), reason_lost=ollama)
 
-    def _check_empty(self, reply: Reply, prompt: Prompt) -> None:
+    def _check_empty(self, stream: Stream, prompt: Prompt) -> None:
         """Two servers answer with nothing at all where others give an error."""
-        if self.server.runtime not in ("lm-studio", "openrouter"):
+        if stream.pieces or stream.error or self.server.runtime not in ("lm-studio", "openrouter"):
             return
-        context = self.server.context
-        if context and (reply.usage.tokens_in or prompt.estimated_tokens) >= context:
+        context, usage = self.server.context, read_usage(stream.figures)
+        if context and (usage.tokens_in or prompt.estimated_tokens) >= context:
             message = "The prompt is longer than the context, and the server answered with nothing."
             raise _Failed(blame.failure("context_overflow", message, self.server.runtime, context=context))
-        if not reply.usage.tokens_out:
+        if not usage.tokens_out:
             raise _Failed(self._failure("outage", "The server answered without running the model."))
 
     def _in_context(self, refusal: Failure, prompt: Prompt, *, alone: bool) -> Failure:

@@ -100,11 +100,11 @@ class Watch:
 
 def _prompt_faults(reply: Reply, meter: PromptMeter, server: ServerInfo) -> list[ServerFault]:
     counted, cached = reply.usage.tokens_in, reply.usage.cached
-    if counted is not None and meter.was_cut(counted, server.context):
+    if counted is not None and reply.cut_off != "context" and meter.was_cut(counted, server.context):
         if server.runtime not in _CUT_SILENTLY and max(counted, meter.peak) < _LEAST_REAL_WINDOW:
             return [ServerFault("wrong_counts", "note", "The server's counts of prompt tokens are too low to be true.")]
         text = f"The server silently truncated the prompt to fit its context: it read only {counted:,} tokens."
-        if meter.nearly_fills(server.context):
+        if meter.nearly_fills(server.context, counted):
             raise ChatError(failure("context_overflow", text, server.runtime, context=server.context))
         raise ChatError(failure("truncated", text, server.runtime))
     if cached is not None and (meter.last_count or 0) >= max(_LEAST_CACHED_PROMPT, 2 * cached + 1):

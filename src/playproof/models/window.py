@@ -47,17 +47,15 @@ class PromptMeter:
             min((_fewest_tokens(part) for part in parts if part.strip()), default=0) if not reply.cut_off else 0
         )
 
-    def nearly_fills(self, context: int | None) -> bool:
-        return context is not None and self.estimate >= _NEARLY_FULL * context
+    def nearly_fills(self, context: int | None, counted: int) -> bool:
+        return context is not None and max(self.estimate, counted) >= _NEARLY_FULL * context
 
     def was_cut(self, counted: int, context: int | None) -> bool:
-        """Whether the server's count of this prompt is too low for all of it to have been read."""
-        if counted + _SLACK < self._least:
+        """Whether the server's count of this prompt shows that not all of it was read."""
+        if counted + _SLACK < self._least or (context is not None and context - 1 <= counted <= context):
             return True
-        if not self.nearly_fills(context):
-            return False
         stopped_growing = self.last_count is not None and counted <= self.last_count and not self._user_spoke
-        return stopped_growing or (context is not None and counted >= context - 1)
+        return stopped_growing and self.nearly_fills(context, counted)
 
 
 def _fewest_tokens(text: str) -> int:
