@@ -8,6 +8,7 @@ import pytest
 import playproof.scsharp
 from playproof.scsharp import Source
 from playproof.scsharp.syntax import parse
+from playproof.scsharp.unsupported import CONSTRUCTS
 from playproof.tasks import load_task
 from playproof.tasks.app.check import check_app
 from playproof.tasks.task import GUIDE
@@ -63,6 +64,16 @@ def test_every_call_in_the_guide_compiles_and_runs():
     assert len(calls) > len(shapes) >= 10
     found = check(values + "".join(f"Draw.{call};" for call in calls) + "".join(f"image.{call};" for call in shapes))
     assert (found.errors, found.crash) == ("", "")
+
+
+def test_what_is_out_is_named():
+    out = re.search(r"^Not in SC#: .*", TEXT, re.MULTILINE)[0]
+    # Corners of constructs that are in, or words that no game needs; the compiler's error says what to write.
+    rare = {"rethrow", "sizeof", "extern", "join", "ref", "ref-lambda", "destructor", "rank", "range", "field"}
+    spelled = {"preprocessor": "#if", "lock": "threads"}
+    for construct, (what, _) in CONSTRUCTS.items():
+        words = {construct, spelled.get(construct, construct), re.sub(r"^the type ", "", what).split()[0].strip("',")}
+        assert construct in rare or words & set(re.findall(r"#?\w+", out)), construct
 
 
 def test_the_starter_prompt_is_small():
