@@ -7,6 +7,8 @@ from playproof.scsharp import Source, compile_program
 
 # Some tens of seconds of work.
 CONSOLE_STEPS = 10_000_000_000
+# Some hundredths of a second.
+QUICK_STEPS = 1_000_000
 
 
 class ConsoleRun(Struct, frozen=True):
@@ -15,8 +17,19 @@ class ConsoleRun(Struct, frozen=True):
 
 
 def run_console(source: Source, steps: int = CONSOLE_STEPS) -> ConsoleRun:
-    """Raises `CompileError` if it doesn't compile."""
-    return on_deep_stack(_run, Module(compile_program(source, calls=["Main"]), has_watchdog=False), steps)
+    """Raises `CompileError` if it doesn't compile.
+
+    Most programs end sooner than optimising them would take, so that is done only for one that doesn't. It then starts
+    again, which nobody can tell: a run is repeatable and touches nothing outside.
+    """
+    quick = run_once(source, min(steps, QUICK_STEPS), optimise=False)
+    ran_out = quick.failure and quick.failure.kind == "steps" and steps > QUICK_STEPS
+    return run_once(source, steps, optimise=True) if ran_out else quick
+
+
+def run_once(source: Source, steps: int, optimise: bool) -> ConsoleRun:
+    program = compile_program(source, calls=["Main"], optimise=optimise)
+    return on_deep_stack(_run, Module(program, has_watchdog=False), steps)
 
 
 def _run(module: Module, steps: int) -> ConsoleRun:

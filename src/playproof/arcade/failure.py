@@ -8,7 +8,7 @@ from playproof.scsharp.program import Site
 
 MAX_CALLS_SHOWN = 8
 _CAUSES = {
-    "stack": f"stack overflow: the calls are nested too deeply (at most {MAX_CALL_DEPTH:,}); does a recursion never end?",
+    "stack": f"stack overflow: calls are nested too deeply (at most {MAX_CALL_DEPTH:,}); does a recursion never end?",
     "memory": f"out of memory: a program may use {MAX_MEMORY_BYTES >> 20} MB",
     "clock": "stopped by the clock, although it had steps left",
 }
@@ -48,7 +48,7 @@ def _place(site: Site, file: str) -> str:
 
 
 def _calls(stack: Sequence[Site], file: str) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for place, repeats in groupby(f"{_place(site, file)} in {site.function}" for site in reversed(stack)):
         count = sum(1 for _ in repeats)
         lines.append(f"  {'called from' if lines else 'at'} {place}" + (f" ({count:,} times)" if count > 1 else ""))

@@ -65,11 +65,14 @@ def _has_address_limit() -> bool:
 
 
 @cache
-def _engine(has_watchdog: bool) -> wasmtime.Engine:
+def _engine(has_watchdog: bool, is_optimised: bool) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.wasm_gc = config.wasm_function_references = True
     config.max_wasm_stack = WASM_STACK_BYTES
     config.epoch_interruption = has_watchdog
+    if not is_optimised:
+        config.cranelift_opt_level = "none"
+        config.cranelift_flag_set("regalloc_algorithm", "single_pass")
     if _has_address_limit():
         config.memory_reservation = config.memory_reservation_for_growth = SMALL_RESERVATION_BYTES
     engine = wasmtime.Engine(config)
@@ -103,7 +106,7 @@ class Module:
 
     def __init__(self, program: Program, has_watchdog: bool = True) -> None:
         self.program = program
-        self.engine = _engine(has_watchdog)
+        self.engine = _engine(has_watchdog, program.is_optimised)
         with _our_fault(program):
             self.code = wasmtime.Module(self.engine, wasm_bytes(program))
 

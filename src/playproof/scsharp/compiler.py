@@ -23,6 +23,7 @@ def compile_program(
     hidden: Source | None = None,
     required: Source | None = None,
     trusted: bool = False,
+    optimise: bool = True,
 ) -> Program:
     """Raises `CompileError` for the program's mistakes, and `CompilerFault` for ours.
 
@@ -33,11 +34,12 @@ def compile_program(
     - with `tests`, the program's own [Test] functions, each as "test:Name";
     - with `hidden`, that file's tests instead. Of the program they see only the globals that `required` declares.
 
-    A `trusted` program may use the library's internal members.
+    A `trusted` program may use the library's internal members. Without `optimise`, the code is quicker to compile
+    and slower to run.
     """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     try:
-        return emit_program(check_program(source, calls, exports, tests, hidden, required, trusted))
+        return emit_program(check_program(source, calls, exports, tests, hidden, required, trusted), optimise)
     except (CompileError, CompilerFault):
         raise
     except RecursionError:

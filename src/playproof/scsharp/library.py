@@ -8,6 +8,8 @@ from playproof.scsharp.diagnostics import CompileError, CompilerFault
 from playproof.scsharp.source import Source
 from playproof.scsharp.syntax import nodes, parse
 
+_LEFT_OUT = "Unsupported"
+
 
 @cache
 def _paths() -> dict[str, Path]:
@@ -15,7 +17,13 @@ def _paths() -> dict[str, Path]:
 
 
 def has_type(name: str) -> bool:
-    return name in _paths()
+    return name in _paths() and name != _LEFT_OUT
+
+
+@cache
+def left_out_types() -> dict[str, nodes.Declaration]:
+    """Types of .NET that SC# lacks, each with an [Unsupported] attribute that says what to write instead."""
+    return {declaration.name: declaration for declaration in parse(source_of(_LEFT_OUT))}
 
 
 @cache
@@ -36,8 +44,8 @@ def declaration_of(name: str) -> nodes.TypeDeclaration:
 @cache
 def public_names() -> list[str]:
     offered = re.compile(r"^public ", re.MULTILINE)
-    texts = {name: source_of(name).text for name in _paths()}
-    return [name for name, text in texts.items() if offered.search(text) and not text.startswith("[Unsupported")]
+    texts = {name: source_of(name).text for name in _paths() if has_type(name)}
+    return [name for name, text in texts.items() if offered.search(text)]
 
 
 @cache

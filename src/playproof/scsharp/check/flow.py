@@ -4,10 +4,6 @@ The state is a bit set of the variables that are surely assigned. Unreachable co
 two paths is always `&`.
 """
 
-from collections.abc import Iterator
-
-from msgspec import structs
-
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.symbols import Function, Variable
 from playproof.scsharp.check.types import VOID
@@ -20,15 +16,6 @@ def flow_problems(function: Function) -> list[Diagnostic]:
     flow = _Flow(function)
     flow.enter(function, 0)
     return flow.problems
-
-
-def _children(node: tree.Node) -> Iterator[tree.Node]:
-    """For the nodes that evaluate all their operands, in the order of their fields."""
-    for item in node.arguments if isinstance(node, tree.Call) else structs.astuple(node):
-        if isinstance(item, tree.Node):
-            yield item
-        elif isinstance(item, list | tuple):
-            yield from item
 
 
 class _Flow:
@@ -146,7 +133,7 @@ class _Flow:
         if isinstance(node, tree.Jump):
             self.jumps[node.label] = self.jumps.get(node.label, UNREACHABLE) & state
             return UNREACHABLE
-        for child in _children(node):
+        for child in tree.children(node):
             state = self.run(child, state)
         if isinstance(node, tree.Alias):
             state |= self.bit(node.variable)

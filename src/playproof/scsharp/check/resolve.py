@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from playproof.scsharp import library
 from playproof.scsharp.check.desugar import with_implicit_members
 from playproof.scsharp.check.symbols import (
+    APP,
     DERIVED,
     GRID_NAMES,
     LIBRARY,
@@ -179,11 +180,13 @@ class Resolver:
         if name in _UNSUPPORTED_TYPES:
             raise unsupported(context.unit.source, at, name)
         if not library.has_type(name):
-            return _built_in(name, arguments)
+            found = _built_in(name, arguments)
+            if not found and context.unit.kind == APP and name in library.left_out_types():
+                reject_if_unsupported(library.left_out_types()[name], context, at)
+            return found
         definition = self.library_definition(name)
         if "public" not in definition.node.modifiers and not context.unit.sees_internals:
             return None
-        reject_if_unsupported(definition.node, context, at)
         return self.instantiate_type(definition, arguments, context, at)
 
     def instantiate_type(self, definition: Definition, arguments: Sequence[Type], context: Context, at: int) -> Type:

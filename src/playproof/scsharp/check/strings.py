@@ -15,9 +15,11 @@ _FORMAT_PIECE = re.compile(r"\{\{|\}\}|\{(\d{1,3}) *(?:, *(-?\d{1,6}) *)?(?::([^
 
 
 class Concatenation(tree.Call):
-    """Remembers its pieces, so that `a + b + c` makes one string and not two."""
+    """Can be extended, so that `a + b + c` makes one string and not two."""
 
-    pieces: Sequence[tree.Node]
+    @property
+    def pieces(self) -> Sequence[tree.Node]:
+        return self.arguments[0].items if isinstance(self.arguments[0], tree.ArrayOf) else self.arguments
 
 
 def join(body: Body, pieces: Sequence[tree.Node], at: int) -> tree.Node:
@@ -33,7 +35,7 @@ def join(body: Body, pieces: Sequence[tree.Node], at: int) -> tree.Node:
         merged.append(tree.Constant(STRING, None))
     arguments = merged if len(merged) == 2 else [tree.ArrayOf(ArrayType(STRING), merged, at)]
     call = body.call_library("String", "Concat", arguments, at)
-    return Concatenation(STRING, call.function, arguments, at, merged)
+    return Concatenation(STRING, call.function, arguments, at)
 
 
 def as_text(body: Body, value: tree.Node, at: int, format: str | None = None, width: int = 0) -> tree.Node:

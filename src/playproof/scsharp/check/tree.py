@@ -5,7 +5,7 @@ Everything else in the language is lowered to these few nodes. `at` is the offse
 
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from playproof.scsharp.check.symbols import Field, Function, Variable
 from playproof.scsharp.check.types import BOOL, INT, STRING, VOID, NullableType, Type
@@ -178,6 +178,21 @@ class Inspection(Node):
     """Code that reads variables for a failure message, whether or not they are assigned."""
 
     body: Node
+
+
+def children(node: Node) -> list[Node]:
+    """In the order in which they are evaluated. A closure's body is not one."""
+    if isinstance(node, Choose):
+        return [*(part for arm in node.arms for part in arm), node.otherwise]
+    if isinstance(node, Block):
+        return [*node.statements, node.value] if node.value else [*node.statements]
+    found: list[Node] = []
+    for item in structs.astuple(node):
+        if isinstance(item, Node):
+            found.append(item)
+        elif isinstance(item, list | tuple):
+            found += item
+    return found
 
 
 TRUE = Constant(BOOL, True)

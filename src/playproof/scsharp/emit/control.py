@@ -112,12 +112,14 @@ def _loop(w: Writer, node: tree.Loop) -> None:
     unit = function.context.unit
     if unit.is_user:
         frame.loops += ((unit.source.line_of(node.at), node.is_counted),)
-    w.is_hot |= unit.kind != HIDDEN and "Test" not in function.attributes
+    w.is_hot |= w.module.is_optimised and unit.kind != HIDDEN and "Test" not in function.attributes
     top = w.label()
+    w.hoister.open(node)
     w.add(f"loop {top}")
     w.step(node.at)
     run(w, node.body)
     w.add(f"br {top} end")
+    w.hoister.close()
     frame.loops, w.is_hot = outer
 
 

@@ -202,7 +202,7 @@ def _inline(w: Writer, node: tree.Call) -> None:
         else:
             places[parameter] = in_locals(w.layout.slots(parameter.type), held(w, argument))
     end = w.label()
-    w.frame = Frame(function, w.sites(node.at), outer, places, exit=f"br {end}")
+    w.frame = Frame(function, w.sites(node.at), outer, places, exit=f"br {end}", loops_around=len(w.hoister.loops))
     if function.this and not is_this(node.arguments[0]):
         _check_receiver(w, function)
     w.add(f"block {end} {types_of(w.layout.slots(function.result), 'result')}")

@@ -10,6 +10,7 @@ from playproof.scsharp.check.symbols import Function
 from playproof.scsharp.check.types import INT, STRING, ArrayType
 from playproof.scsharp.check.world import World
 from playproof.scsharp.diagnostics import Code, CompilerFault
+from playproof.scsharp.emit.effects import EffectFinder
 from playproof.scsharp.emit.functions import Shapes, write_function
 from playproof.scsharp.emit.layout import Layout, Slots, TooLarge, types_of
 from playproof.scsharp.emit.statics import Statics
@@ -18,9 +19,9 @@ from playproof.scsharp.limits import MAX_EMITTED_PIECES
 from playproof.scsharp.program import STACK_ADDRESS, Program, Site, TestFunction
 
 
-def emit_program(checked: CheckedProgram) -> Program:
+def emit_program(checked: CheckedProgram, is_optimised: bool) -> Program:
     world = checked.world
-    module = Module(world)
+    module = Module(world, is_optimised)
     tests = []
     module.export("init", checked.initialisers)
     for name, function in checked.exports.items():
@@ -31,12 +32,14 @@ def emit_program(checked: CheckedProgram) -> Program:
         if error is None:
             module.export(f"test:{test.name}", [test])
     wat = module.finish()
-    return Program(world.app.context.unit.source.name, wat, list(module.sites), tests, checked.unmet)
+    return Program(world.app.context.unit.source.name, wat, list(module.sites), tests, checked.unmet, is_optimised)
 
 
 class Module:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, is_optimised: bool) -> None:
         self.world = world
+        self.is_optimised = is_optimised
+        self.effects = EffectFinder()
         self.layout = Layout(world)
         self.statics = Statics(self)
         self.sites = {Site("", 0, ""): 0}
@@ -67,6 +70,7 @@ class Module:
 
     def request(self, function: Function, shapes: Shapes = (), is_hot: bool = False) -> str:
         """The function's name. It is written later, and once more if it turns out to be hot."""
+        is_hot &= self.is_optimised
         is_new = (function, shapes) not in self._names
         name = self._names.setdefault((function, shapes), f"$f{len(self._names)}")
         if (is_new or (is_hot and name not in self._hot)) and name not in self._waiting:

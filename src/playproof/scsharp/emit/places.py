@@ -140,8 +140,8 @@ class Item(Place, frozen=True):
     def _check(self, w: Writer, at: int | None) -> None:
         (array, index), layout = self.operands, self.array
         inside, outside = w.label(), w.label()
-        w.add(f"block {inside} block {outside} local.get {array} br_on_null {outside} {layout.column(0)} array.len")
-        w.add(f"local.get {index} i32.gt_u br_if {inside} end local.get {array} local.get {index}")
+        w.add(f"block {inside} block {outside} local.get {array} ref.is_null br_if {outside} {self._column(w, 0)}")
+        w.add(f"array.len local.get {index} i32.gt_u br_if {inside} end local.get {array} local.get {index}")
 
         def write(helper: Writer, names: tuple[str, ...]) -> None:
             helper.fail_if_null(names[0], null_message("[ ]", "array or string"), None)
@@ -151,16 +151,22 @@ class Item(Place, frozen=True):
         w.call_helper(("outside", layout.name), self.operand_slots, (), write, at)
         w.add("unreachable end")
 
-    def _select(self, column: int) -> str:
-        return f"local.get {self.operands[0]} {self.array.column(column)} local.get {self.operands[1]}"
+    def _column(self, w: Writer, index: int) -> str:
+        array, select = self.operands[0], self.array.column(index)
+        if select and array in w.hoister.levels:
+            return f"local.get {w.hoister.load(select, reference(self.array.columns[index]), 0, array)}"
+        return f"local.get {array} {select}"
+
+    def _select(self, w: Writer, column: int) -> str:
+        return f"{self._column(w, column)} local.get {self.operands[1]}"
 
     def _load(self, w: Writer) -> None:
         for index, slot in enumerate(self.slots, self.first):
-            w.add(f"{self._select(index)} array.get{slot.unpack} {self.array.columns[index]}")
+            w.add(f"{self._select(w, index)} array.get{slot.unpack} {self.array.columns[index]}")
 
     def _store(self, w: Writer) -> None:
         for index, value in enumerate(w.stash(self.slots), self.first):
-            w.add(f"{self._select(index)} local.get {value} array.set {self.array.columns[index]}")
+            w.add(f"{self._select(w, index)} local.get {value} array.set {self.array.columns[index]}")
 
 
 def null_message(member: str, type: object) -> str:
@@ -189,9 +195,45 @@ def variable_place(w: Writer, variable: Variable) -> Place:
 def held(w: Writer, node: tree.Node) -> tuple[str, ...]:
     """Locals that hold the node's value, and keep it whatever is evaluated next."""
     if isinstance(node, tree.Local) and not node.variable.is_reassigned and not node.variable.mode:
-        return variable_place(w, node.variable).operands
+        names = variable_place(w, node.variable).operands
+        if w.hoister.loops and node.type.is_reference:
+            fixed_reference(w, node)
+        return names
+    if name := fixed_reference(w, node):
+        return (name,)
     w.value(node)
     return w.stash(w.layout.slots(node.type))
+
+
+def fixed_reference(w: Writer, node: tree.Node) -> str | None:
+    """A local that holds the node's value throughout the loop that is being written, if there can be one."""
+    hoister = w.hoister
+    if not (hoister.loops and w.is_hot and node.type.is_reference):
+        return None
+    if isinstance(node, tree.Local):
+        variable = node.variable
+        place = None if variable.mode or variable.needs_cell else variable_place(w, variable)
+        return place.operands[0] if place and hoister.is_fixed(variable, place.operands[0]) else None
+    if not isinstance(node, tree.Static | tree.FieldOf) or (level := hoister.level_of_field(node.field.key)) is None:
+        return None
+    (slot,) = w.layout.slots(node.type)
+    if isinstance(node, tree.Static):
+        return (
+            None if node.initialiser else hoister.load(f"global.get {w.module.statics.prepare(w, node)}.0", slot, level)
+        )
+    holder = fixed_reference(w, node.target)
+    if holder is None:
+        return None
+    place = _field(w, node, (holder,))
+    place.checked(w, node.at)
+    return hoister.load(f"struct.get {place.type_name} {place.first}", slot, level, holder)
+
+
+def _field(w: Writer, node: tree.FieldOf, operands: tuple[str, ...]) -> Fields:
+    owner, is_checked = node.target.type, is_this(node.target)
+    when_null = "" if is_checked else null_message("[ ]" if node.field.owner.rank else f"'{node.field.name}'", owner)
+    slots, first = w.layout.slots(node.type), w.layout.field_offset(node.field)
+    return Fields(slots, operands, first, is_checked, w.layout.name(owner), when_null)
 
 
 def is_this(node: tree.Node) -> bool:
@@ -209,12 +251,7 @@ def locate(w: Writer, node: tree.Node) -> tuple[Place, int | None]:
     if isinstance(node, tree.Static):
         return Globals(slots, (), 0, True, w.module.statics.prepare(w, node)), None
     if isinstance(node, tree.FieldOf):
-        owner, is_checked = node.target.type, is_this(node.target)
-        when_null = (
-            "" if is_checked else null_message("[ ]" if node.field.owner.rank else f"'{node.field.name}'", owner)
-        )
-        first = w.layout.field_offset(node.field)
-        return Fields(slots, held(w, node.target), first, is_checked, w.layout.name(owner), when_null), node.at
+        return _field(w, node, held(w, node.target)), node.at
     if isinstance(node, tree.Element):
         return Item(
             slots, held(w, node.array) + held(w, node.index), 0, False, w.layout.array(node.array.type)

@@ -1,7 +1,7 @@
 """Emits constants, reads, writes and operators."""
 
 from playproof.scsharp.check import tree
-from playproof.scsharp.emit.places import locate
+from playproof.scsharp.emit.places import fixed_reference, in_locals, locate, variable_place
 from playproof.scsharp.emit.statics import constant_code
 from playproof.scsharp.emit.writer import Writer, emits
 
@@ -14,14 +14,28 @@ def _constant(w: Writer, node: tree.Constant | tree.Default) -> None:
         w.code += constant_code(w.layout, node) or ()
 
 
-@emits(tree.Local, tree.Static, tree.FieldOf, tree.Part, tree.Element)
+@emits(tree.Static, tree.FieldOf, tree.Part, tree.Element)
 def _read(w: Writer, node: tree.Node) -> None:
-    place, at = locate(w, node)
-    place.load(w, at)
+    if name := fixed_reference(w, node):
+        w.add(f"local.get {name}")
+    else:
+        place, at = locate(w, node)
+        place.load(w, at)
+
+
+@emits(tree.Local)
+def _local(w: Writer, node: tree.Local) -> None:
+    variable_place(w, node.variable).load(w)
 
 
 @emits(tree.Assign)
 def assign(w: Writer, node: tree.Assign, is_used: bool = True) -> None:
+    variable = node.place.variable if isinstance(node.place, tree.Local) else None
+    is_second_name = variable and not (variable.name or variable.is_reassigned)
+    if variable and is_second_name and not is_used and (name := fixed_reference(w, node.value)):
+        # No copy is made, so that what is loaded through it can leave the loop as well.
+        w.frame.places[variable] = in_locals(w.layout.slots(node.type), (name,))
+        return
     place, at = locate(w, node.place)
     w.value(node.value)
     copy = w.stash(place.slots) if is_used else ()

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.symbols import Function, Variable
+from playproof.scsharp.emit.hoisting import Hoister
 from playproof.scsharp.emit.layout import I64, Slot, Slots, types_of
 from playproof.scsharp.program import Site
 
@@ -37,6 +38,8 @@ class Frame(Struct):
     labels: dict[tree.Label, str] = {}
     loops: tuple[tuple[int, bool], ...] = ()
     exit: str = "return"
+    loops_around: int = 0
+    """How many loops were open where it was inlined."""
 
 
 class Writer:
@@ -45,6 +48,7 @@ class Writer:
         self.layout = module.layout
         self.frame = Frame(function)
         self.is_hot = is_hot
+        self.hoister = Hoister(self)
         self.makes_calls = False
         self.code: list[str] = []
         self.add = self.code.append
