@@ -4,10 +4,11 @@ import itertools
 import json
 
 import pytest
-from support.runs import CHECK, SUBMIT, VIEW, calls, create, edit, game, play
+from support.runs import CHECK, SUBMIT, VIEW, calls, create, edit, game, play, write_task
 
 from playproof.demo.mishaps import at_round
 from playproof.demo.script import call, in_order, refuse, say
+from playproof.models.settings import Patience
 from playproof.records import Reply, ToolCall
 
 BREAK = edit("count += 1;", "count += ;")
@@ -121,6 +122,12 @@ def test_calls_after_the_submission_do_not_run(tmp_path):
     assert (trial.end, trial.score, calls(trial)[-1].rejection) == ("submitted", 1.0, "after_submit")
 
 
+def test_only_the_first_hundred_calls_of_an_answer_run(tmp_path):
+    trial, _ = play(tmp_path, in_order(say(*[VIEW] * 100, create())), max_rounds=1)
+    assert [made.rejection for made in calls(trial)] == [None] * 100 + ["too_large"]
+    assert calls(trial)[-1].output == "Not run: an answer may hold at most 100 calls."
+
+
 def test_rejections_of_different_calls_also_end_as_looping(tmp_path):
     trial, _ = play(tmp_path, lambda turn: say(call(f"Tool{turn.round}")))
     assert (trial.end, len(trial.rounds)) == ("looping", 10)
@@ -156,6 +163,19 @@ def test_answers_that_the_server_cuts_off_are_not_answers_without_a_call(tmp_pat
 def test_the_time_limit_cuts_an_answer_that_is_still_coming(tmp_path):
     trial, _ = play(tmp_path, in_order(LONG), {"piece": 4, "delay": 0.01}, time_limit=0.3, probe=False)
     assert (trial.end, trial.score, trial.rounds) == ("time_limit", 0.0, [])
+
+
+def test_a_silent_server_does_not_run_down_the_model_s_time(tmp_path):
+    hangs, patience = {"mishaps": at_round(0, "hang", 99)}, Patience(idle=2, first_wait=0.001)
+    trial, _ = play(tmp_path, in_order("x"), hangs, time_limit=0.1, patience=patience, probe=False)
+    assert (trial.end, trial.score) == ("server_error", None)
+
+
+def test_a_fault_in_the_task_s_own_tests_leaves_no_score(tmp_path):
+    hidden = write_task(tmp_path) / "one" / "hidden.scs"
+    hidden.write_text(hidden.read_text().replace("Sim.Step()", "Sim.Stpe()"))
+    trial, _ = play(tmp_path, in_order(create(), SUBMIT))
+    assert (trial.end, trial.score) == ("setup_error", None)
 
 
 def test_a_full_window_of_a_fair_size_is_scored(tmp_path):

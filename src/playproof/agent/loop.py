@@ -8,6 +8,7 @@ import msgspec
 
 from playproof.agent import messages
 from playproof.agent.calls import Attempt, read_calls
+from playproof.agent.rules import CALLS_IN_AN_ANSWER
 from playproof.agent.session import Session
 from playproof.models.settings import Tool
 from playproof.records import Call, End, Handled, Reply, Round
@@ -44,13 +45,15 @@ async def play(session: Session, respond: Callable[[Session, Reply], Awaitable[H
 
 
 async def _run_calls(session: Session, attempts: list[Attempt | Call]) -> Handled:
-    calls = []
+    calls: list[Call] = []
     submitted = False
     for attempt in attempts:
         if isinstance(attempt, Call):
             calls.append(attempt)
         elif submitted:
             calls.append(Call(attempt.tool.name, messages.AFTER_SUBMIT, attempt.id, rejection="after_submit"))
+        elif len(calls) >= CALLS_IN_AN_ANSWER:
+            calls.append(Call(attempt.tool.name, messages.TOO_MANY_CALLS, attempt.id, rejection="too_large"))
         else:
             call, submitted = await _run_call(session, attempt)
             calls.append(call)

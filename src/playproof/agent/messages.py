@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
+from playproof.agent.rules import CALLS_IN_AN_ANSWER
 from playproof.agent.workspace import Tool
 from playproof.records import Call
 
@@ -11,6 +12,7 @@ CALL_CUT_OFF = (
     "Not run: your answer was cut off at the output limit before this call was complete. Do the work in smaller calls."
 )
 AFTER_SUBMIT = "Not run: the work was already submitted."
+TOO_MANY_CALLS = f"Not run: an answer may hold at most {CALLS_IN_AN_ANSWER} calls."
 RESET = "Your code was replaced with a working solution of the phases so far. Look at it before you change it."
 NATIVE_HINT = "Call the tool through the tool-calling interface, one complete call at a time."
 TEXT_HINT = "Write each call on a line of its own, as CALL Name(argument=value), with code in closed fenced blocks."

@@ -7,6 +7,8 @@ RULES_VERSION = 1
 
 ANSWERS_WITHOUT_CALL = 3
 LOOPING_ROUNDS = 10
+CALLS_IN_AN_ANSWER = 100
+"""A model that repeats one call until its tokens run out would otherwise bring back gigabytes of results."""
 
 
 def ending(phase: Phase, budget: Budget) -> End | None:

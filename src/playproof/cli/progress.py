@@ -96,15 +96,14 @@ def place(trial: Trial, ahead: int = 0) -> str:
 def describe_setup(setup: Setup, checkup: "Checkup") -> str:
     server = checkup.server
     thinks = {True: ", thinking", False: ", not thinking", None: ""}[checkup.thinks]
-    sampling = [f"{key}={value}" for key, value in setup.sampling.items()]
-    own = [f"{key}={value}" for key, value in server.default_sampling.items() if key not in setup.sampling]
-    sampling.append(f"(the server's own: {' '.join(own)})" if own else "(the rest is the server's own)")
+    chosen = "".join(f"{key}={value} " for key, value in setup.sampling.items())
+    own = "".join(f" {key}={value}" for key, value in server.default_sampling.items() if key not in setup.sampling)
     return "\n".join(
         [
             f"{setup.name} on {server.runtime} {server.version or ''}".rstrip(),
             f"  context: {f'{server.context:,} tokens' if server.context else 'unknown'}",
             "  mode: " + (setup.mode or f"the server's own{thinks}"),
-            "  sampling: " + (" ".join(sampling) if setup.sampling or own else "the server's own"),
+            f"  sampling: {chosen}{'and otherwise ' if chosen else ''}the server's own{own}",
         ]
     )
 

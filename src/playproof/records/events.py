@@ -1,6 +1,6 @@
 """The lines of a trial's file, in the order in which they happen. Phases, rounds and versions count from 1."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from playproof.records.base import Record
 from playproof.records.chat import Failure, Reply, ServerFault, ServerInfo
@@ -23,14 +23,11 @@ End = Literal[
 DONE_ENDS: tuple[End, ...] = ("submitted", "finished")
 UNSCORED_ENDS: tuple[End, ...] = ("server_error", "setup_error")
 
+InvalidCall = Literal[
+    "broken_syntax", "unknown_tool", "wrong_arguments", "cut_off", "leaked_call", "unparsable", "missing_block"
+]
 Rejection = Literal[
-    "broken_syntax",
-    "unknown_tool",
-    "wrong_arguments",
-    "cut_off",
-    "leaked_call",
-    "unparsable",
-    "missing_block",
+    InvalidCall,
     "no_file",
     "file_exists",
     "not_found",
@@ -43,15 +40,7 @@ Rejection = Literal[
     "own_test_failed",
     "after_submit",
 ]
-NO_VALID_CALL: tuple[Rejection, ...] = (
-    "broken_syntax",
-    "unknown_tool",
-    "wrong_arguments",
-    "cut_off",
-    "leaked_call",
-    "unparsable",
-    "missing_block",
-)
+NO_VALID_CALL: tuple[Rejection, ...] = get_args(InvalidCall)
 """The rejections of a call that never reached a tool."""
 
 Reminder = Literal["no_file", "go_on", "submit", "cut_off"]

@@ -44,7 +44,8 @@ async def launched(spec: SetupSpec, bench: Bench, watcher: Watcher) -> AsyncIter
     if launch is None:
         yield spec.urls
         return
-    log = bench.out / "logs" / f"{slug(Path(str(spec)).name)}-{time.strftime('%Y%m%d-%H%M%S')}.log"
+    name = spec.title or Path(launch.argv[0] if isinstance(launch, Command) else launch.model).stem
+    log = bench.out / "logs" / f"{slug(name)}-{time.strftime('%Y%m%d-%H%M%S')}.log"
     log.parent.mkdir(exist_ok=True)
     watcher.on_status(f"Starting the server of {spec}; its log is {log}")
     if isinstance(launch, Command):
