@@ -48,6 +48,7 @@ CONSTRUCTS = {
     "join": ("'join' in a query", "write a second 'from', and a 'where' that compares the keys"),
     "ref": ("'ref' here, only on arguments and where a local is declared", "read the value, and store it back later"),
     "ref-lambda": ("'ref' and 'out' parameters on lambdas and delegates", "use a function"),
+    "lambda-result": ("a result type before a lambda", "leave it out, or declare the variable as a Func<...>"),
     "destructor": ("finalisers", "remove it"),
     "preprocessor": ("preprocessor directives", "use a const bool and an if"),
     "rank": ("arrays of more than three dimensions", "use an array of arrays"),

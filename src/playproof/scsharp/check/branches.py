@@ -63,11 +63,19 @@ class _Cases:
         self.setup: list[tree.Node] = []
         self.subject = body.keep(typed(body, node.subject), self.setup)
         self.seen: set[object] = set()
+        self.has_catch_all = False
+
+    @property
+    def cover_every_bool(self) -> bool:
+        return self.subject.type is BOOL and {("==", True), ("==", False)} <= self.seen
 
     def condition(self, case: nodes.Case) -> tree.Node:
         body, pattern = self.body, case.pattern
         assert pattern
         condition = matches(body, pattern, self.subject)
+        if self.has_catch_all:
+            raise body.error(case, Code.PATTERN, "this can never match, because '_' comes before it", "put '_' last")
+        self.has_catch_all = condition is tree.TRUE and not case.guard and not body.context.type_arguments
         if case.guard:
             return tree.all_of([condition, expect(body, case.guard, BOOL, "a 'when' condition")])
         if isinstance(pattern, nodes.ValuePattern) and isinstance(constant := body.bind(pattern.value), tree.Constant):
@@ -124,6 +132,7 @@ def _switch(body: Body, node: nodes.Switch) -> tree.Node:
             else:
                 last = block
                 tested += [tree.when(tree.any_of(conditions), tree.Jump(VOID, to_default))] if conditions else []
+        tested += [tree.Never(VOID)] if cases.cover_every_bool else []
         return [tree.Block(VOID, tested, label=to_default), last or tree.NOTHING]
 
     to_default = tree.Label()

@@ -18,6 +18,10 @@ def flow_problems(function: Function) -> list[Diagnostic]:
     return flow.problems
 
 
+def can_reach_end(function: Function) -> bool:
+    return _Flow(function).run(function.body or tree.NOTHING, 0) != UNREACHABLE
+
+
 class _Flow:
     def __init__(self, root: Function) -> None:
         self.function = root

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Build, Scope, binds
 from playproof.scsharp.check.conversions import common_type, conversion, convert, mismatch
+from playproof.scsharp.check.flow import can_reach_end
 from playproof.scsharp.check.inference import Callable
 from playproof.scsharp.check.statements import run_local_functions
 from playproof.scsharp.check.symbols import Function, Variable
@@ -92,6 +93,8 @@ class LambdaLiteral(Callable):
             return None
         if any(not self._fits(inner, statement, target.result) for statement in inner.returns):
             return None
+        if target.result is not VOID and not inner.returns and can_reach_end(inner.function):
+            return None
         return lambda: self._closure(body, inner, target)
 
     def _fits(self, inner: Body, statement: tree.Return, result: Type) -> bool:
@@ -112,6 +115,8 @@ class LambdaLiteral(Callable):
                     raise mismatch(inner, statement.value, target.result, statement.at, _ROLE)
                 wanted = "no value" if target.result is VOID else target.result
                 raise body.error(statement.at, Code.CONVERSION, f"this lambda must return {wanted}")
+        if not inner.returns:
+            raise body.error(self.node, Code.MISSING_RETURN, f"this lambda must return {target.result}")
 
     def _closure(self, body: Body, inner: Body, target: DelegateType) -> tree.Node:
         function = inner.function

@@ -61,7 +61,7 @@ def arithmetic(body: Body, symbol: str, left: tree.Node, right: tree.Node, type:
     """Both operands have the type already, except that a shift's count is an int."""
     first, second = number_in(left), number_in(right)
     is_division = symbol in ("/", "%")
-    if is_division and second == 0 and not type.is_real:
+    if is_division and first is not None and second == 0 and not type.is_real:
         raise body.error(at, Code.CONSTANT, "this divides by zero")
     if first is not None and second is not None:
         if symbol in constants.COMPARISONS:
@@ -72,7 +72,7 @@ def arithmetic(body: Body, symbol: str, left: tree.Node, right: tree.Node, type:
         return tree.Constant(BOOL, bool(exact)) if type is BOOL else integer_constant(body, exact, type, at)
     if symbol == "%" and type.is_real:
         return body.call_library("Arithmetic", "Remainder", [left, right], at)
-    if is_division and not type.is_real and second in (None, -1):
+    if is_division and not type.is_real and second in (None, 0, -1):
         return body.call_library("Arithmetic", "Divide" if symbol == "/" else "Remainder", [left, right], at)
     if symbol in ("<<", ">>", ">>>") and type.bits == 64:
         right = convert_number(body, right, INT, LONG, at)

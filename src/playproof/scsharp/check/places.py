@@ -89,7 +89,7 @@ def _immutable(body: Body, place: tree.Part, node: nodes.Expression) -> CompileE
         return body.error(
             node,
             Code.IMMUTABLE_STRUCT,
-            "a tuple's elements can't be changed in SC#",
+            "a tuple's elements are immutable in SC#",
             f"assign a whole new tuple: {whole} = (..., ...)",
         )
     hint = f"assign a whole new value, {whole} = new {owner}(...), or declare {owner} as a class"

@@ -282,6 +282,13 @@ class ExpressionParser(OperatorParser):
         elif token.kind == "(" and self._at_lambda_parameters():
             self.advance()
             parameters = self.separated(self._lambda_parameter, ")")
+        elif token.kind in TYPE_KEYWORDS and self.peek().kind == "(":
+            self.advance()
+            if self._at_lambda_parameters():
+                raise self.unsupported("lambda-result")
+            raise error(
+                self.source, token.start, Code.SYNTAX, f"'{token.text}' is a type", f"write ({token.text})value"
+            )
         elif token.kind == "static":
             self.advance()
             self.deepen()
