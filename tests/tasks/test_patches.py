@@ -27,6 +27,10 @@ def test_a_patch_still_fits_when_lines_were_added_above():
     assert apply_patch({"f": "x\n" * 50 + "a\nb\n"}, diff("a\nb\n", "a\nc\n"), "p") == {"f": "x\n" * 50 + "a\nc\n"}
 
 
+def test_blank_lines_after_a_patch_are_not_part_of_it():
+    assert apply_patch({"f": "a\nb\n"}, diff("a\n", "c\n") + "  \n\n", "p") == {"f": "c\nb\n"}
+
+
 def test_a_patch_names_its_file_among_several():
     files = {"one": "a\n", "two": "a\n"}
     assert apply_patch(files, diff("a\n", "b\n", "two"), "p") == {"one": "a\n", "two": "b\n"}

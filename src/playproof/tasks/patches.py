@@ -24,7 +24,7 @@ def apply_patch(files: Files, patch: str, origin: str) -> Files:
             raise UsageError(
                 f"{origin} changes {path}, which the reference doesn't have. Use one of: {', '.join(files)}."
             )
-        _, *hunks = re.split(r"^@@(?: -(\d+))?.*\n", section, flags=re.MULTILINE)
+        _, *hunks = re.split(r"^@@(?: -\S+ \+(\d+))?.*\n", section, flags=re.MULTILINE)
         lines = patched[path].split("\n")
         for number, (near, hunk) in enumerate(zip(hunks[::2], hunks[1::2], strict=True), 1):
             _apply_hunk(lines, hunk, int(near or 1) - 1, f"{origin}: hunk {number}")
@@ -36,12 +36,14 @@ def apply_patch(files: Files, patch: str, origin: str) -> Files:
 
 def _apply_hunk(lines: list[str], hunk: str, near: int, origin: str) -> None:
     # Editors strip the space from a blank line of context.
-    marked = [line or " " for line in hunk.rstrip("\n").split("\n")]
+    marked = [line or " " for line in hunk.split("\n")]
+    while marked and marked[-1].isspace():
+        marked.pop()
     old = [line[1:].rstrip() for line in marked if line[0] in " -"]
     new = [line[1:] for line in marked if line[0] in " +"]
     bare = [line.rstrip() for line in lines]
     places = [at for at in range(len(lines)) if bare[at : at + len(old)] == old]
-    if not old or not places:
+    if not places:
         raise UsageError(f"{origin} doesn't fit the reference. Write the patch again with `diff -u`.")
     at = min(places, key=lambda place: abs(place - near))
     lines[at : at + len(old)] = new
