@@ -171,6 +171,13 @@ def test_a_template_that_drops_earlier_reasoning_is_no_truncation():
     assert replies[3].usage.tokens_in < replies[2].usage.tokens_in
 
 
+def test_a_nearly_full_prompt_may_shrink_on_a_server_that_never_truncates():
+    def player(turn):
+        return replace(say(call("read"), reasoning="let me think " * 300), usage=Usage([6000, 7000, 6900][turn.round], 900))
+
+    assert len(converse(stand_in("vllm", player, context=8192), 3)) == 3
+
+
 def test_made_up_counts_are_no_truncation():
     replies = converse(stand_in("unknown", counted(say(call("read")), 100)), 3, result=LONG_RESULT)
     assert kinds(replies[2]) == ["wrong_counts"]

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from playproof.demo import own_tests
 from playproof.demo.script import Answer, call, say
-from playproof.demo.sources import create, edits, fenced, game, without
+from playproof.demo.sources import create, edit, fenced, game, without
 from playproof.records.chat import ToolCall
 from playproof.tasks import Task
 
@@ -15,6 +15,7 @@ ROUNDS = 20
 """The demo's budget."""
 
 CHECK, SUBMIT = call("CheckApp"), call("SubmitApp")
+_AFTER_THE_RULES = "\nbool AnyAlien("
 _BASIC_TESTS = own_tests.START + own_tests.CANNON
 
 
@@ -39,7 +40,10 @@ def _stages(task: Task) -> list[str]:
     whole, bombs = game(task), ["MoveBombs", "DropBomb"]
     tests = [_BASIC_TESTS, own_tests.SHOT, own_tests.FORMATION, own_tests.BOMBS]
     missing = [[*bombs, "MoveFormation", "MoveShot", "HitAlien", "Fire"], [*bombs, "MoveFormation"], bombs, []]
-    return [without(whole, functions) + "".join(tests[: step + 1]) for step, functions in enumerate(missing)]
+    return [
+        without(whole, functions).replace(_AFTER_THE_RULES, "".join(tests[: step + 1]) + _AFTER_THE_RULES)
+        for step, functions in enumerate(missing)
+    ]
 
 
 def _in_one_go(source: str) -> list[Answer]:
@@ -53,7 +57,7 @@ def _builds_in_steps(task: Task) -> list[Answer]:
     plan = "The rules have a fixed order, so I will add them one at a time and check after each."
     return [
         say("I start with the state, the drawing and the cannon.", create(stages[0]), CHECK, reasoning=plan),
-        *(say(text, *edits(*step), CHECK) for text, step in zip(plans, pairwise(stages), strict=True)),
+        *(say(text, edit(*step), CHECK) for text, step in zip(plans, pairwise(stages), strict=True)),
         say("Every rule is in, and my tests pass.", SUBMIT),
     ]
 
@@ -76,8 +80,8 @@ def _breaks_a_correct_game(task: Task) -> list[Answer]:
         say("Here is the whole game.", create(correct)),
         say(CHECK),
         say("My bomb test fails now and then. Possible causes: the timer, the column, the order of the steps."),
-        say("I will close the bomb loop earlier.", *edits(correct, extra_brace), CHECK),
-        say("There are too many braces.", *edits(extra_brace, missing_brace)),
+        say("I will close the bomb loop earlier.", edit(correct, extra_brace), CHECK),
+        say("There are too many braces.", edit(extra_brace, missing_brace)),
         say("Let me check again.", CHECK),
     ]
 
@@ -120,8 +124,8 @@ def _fumbles_its_calls(task: Task) -> list[Answer]:
         say("The game is ready.", SUBMIT),
         say("I will write the file again.", create(mended)),
         say(call("EditFile", old_text='while (Input.IsDown("LeftArrow"))', new_text='if (Input.IsDown("Left"))')),
-        say("A held key never lets that loop end. It must be an if.", *edits(endless, mended)),
-        say("To be sure, the same edit once more.", *edits(endless, mended)),
+        say("A held key never lets that loop end. It must be an if.", edit(endless, mended)),
+        say("To be sure, the same edit once more.", edit(endless, mended)),
         say(SUBMIT),
     ]
 
@@ -152,7 +156,7 @@ def _slips_on_small_rules(task: Task) -> list[Answer]:
     return [
         say(create(first)),
         say("The first version is written. Shall I go on?"),
-        say("I will tidy the new game.", *edits(first, rewritten)),
+        say("I will tidy the new game.", edit(first, rewritten)),
         say("That is done. Next I would check the app."),
         say(CHECK),
         say("The check passes."),

@@ -1,14 +1,16 @@
 """The code that scripted players write: each task's reference game, in parts or with its known faults."""
 
-import difflib
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 from playproof.demo.script import call
 from playproof.records.chat import ToolCall
 from playproof.tasks import APP_FILE, Task, reference
 from playproof.tasks.files import read_text
 from playproof.tasks.patches import apply_patch
+
+_QUOTED_LINES = 12
 
 
 def game(task: Task, *faults: str) -> str:
@@ -31,19 +33,19 @@ def create(source: str) -> ToolCall:
     return call("CreateFile", content=source)
 
 
-def edits(before: str, after: str) -> list[ToolCall]:
-    """A call for each place in which two versions differ, last place first, so that the line numbers hold."""
-    old, new = before.splitlines(), after.splitlines()
-    changes = difflib.SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(1)
-    calls = []
-    for group in reversed(list(changes)):
-        (_, first, _, start, _), (_, _, last, _, end) = group[0], group[-1]
-        old_text, new_text = "\n".join(old[first:last]), "\n".join(new[start:end])
-        if before.count(old_text) == 1:
-            calls.append(call("EditFile", old_text=old_text, new_text=new_text))
-        else:
-            calls.append(call("ReplaceLines", first=first + 1, last=last, text=new_text))
-    return calls
+def edit(before: str, after: str) -> ToolCall:
+    """One call that changes all that differs between two versions, with a line of context on each side."""
+    old, new = before.split("\n"), after.split("\n")
+    start = max(0, _shared(old, new) - 1)
+    kept = max(0, _shared(old[:start:-1], new[:start:-1]) - 1)
+    old, new = old[start : len(old) - kept], new[start : len(new) - kept]
+    if len(old) <= _QUOTED_LINES and any(old) and before.count("\n".join(old)) == 1:
+        return call("EditFile", old_text="\n".join(old), new_text="\n".join(new))
+    return call("ReplaceLines", first=start + 1, last=start + len(old), text="\n".join(new))
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
 
 
 def fenced(source: str) -> str:

@@ -26,13 +26,15 @@ def request_fields(settings: Settings, server: ServerInfo) -> dict[str, Any]:
         fields["return_spec_tokens_details"] = True
     for key, value in settings.sampling.items():
         if key.startswith(TEMPLATE_PREFIX):
-            fields.setdefault(_TEMPLATE, {})[key.removeprefix(TEMPLATE_PREFIX)] = value
-        elif key.startswith(EXTRA_PREFIX):
+            key = f"{EXTRA_PREFIX}{_TEMPLATE}.{key.removeprefix(TEMPLATE_PREFIX)}"
+        if key.startswith(EXTRA_PREFIX):
             structured = parse_json(value) if isinstance(value, str) and value.startswith(("{", "[")) else None
             *parents, name = key.removeprefix(EXTRA_PREFIX).split(".")
             holder = fields
             for parent in parents:
-                holder = holder.setdefault(parent, {})
+                if not isinstance(holder.get(parent), dict):
+                    holder[parent] = {}
+                holder = holder[parent]
             holder[name] = value if structured is None else structured
         elif key == "repetition_penalty":
             fields |= dict.fromkeys(_REPETITION_FIELDS.get(server.runtime, (key,)), value)

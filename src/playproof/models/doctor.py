@@ -85,8 +85,8 @@ def _declared(client: Client, native_tools: bool, needed_context: int) -> Iterat
     if client.serves_another_model:
         text = f"The server takes any name, but its model is {server.model}, not {settings.model}, and is recorded so."
         yield ServerFault("other_model", "note", text, "To name a setup, use --label.")
-    if "seed" in settings.sampling or settings.sampling.get("temperature") == 0:
-        text = "With a fixed seed or a temperature of 0, trials may be identical, and then count as one."
+    if settings.sampling.get("temperature") == 0:
+        text = "At a temperature of 0, trials may be identical, and then say no more than one."
         yield ServerFault("fixed_sampling", "note", text)
     if "seed" in client.refused_fields:
         yield ServerFault("no_seed", "note", "The server takes no seed, so its trials can't be repeated exactly.")

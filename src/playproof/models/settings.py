@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from playproof.errors import PlayproofError, UsageError
 from playproof.records.chat import Failure, SamplingValue
@@ -152,8 +152,10 @@ def _number(key: str, value: object) -> int | float:
 def _free_value(key: str, value: object) -> SamplingValue:
     if isinstance(value, bool | int | float):
         return value
+    if isinstance(value, list):
+        return json.encode(value).decode()
     if not isinstance(value, str):
-        raise UsageError(f"{key} must be a number, true, false or text.")
+        raise UsageError(f"{key} must be a number, true, false, text or a list.")
     if value.lower() in ("true", "false"):
         return value.lower() == "true"
     if re.fullmatch(r"-?\d+", value):

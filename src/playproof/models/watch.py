@@ -16,6 +16,7 @@ LEAKS_THAT_PROVE_NO_PARSER = 10
 """As many rounds as end a trial as looping, which would blame the model."""
 _ANSWERS_THAT_SHOW_A_HABIT = 3
 _CUT_SILENTLY = ("ollama", "lm-studio")
+_REFUSE_LONG_PROMPTS = ("llama-server", "vllm", "sglang", "openai", "scripted")
 # No server's window is this small, so lower counts that don't grow are made up.
 _LEAST_REAL_WINDOW = 1500
 _LEAST_CACHED_PROMPT = 64
@@ -100,7 +101,8 @@ class Watch:
 
 def _prompt_faults(reply: Reply, meter: PromptMeter, server: ServerInfo) -> list[ServerFault]:
     counted, cached = reply.usage.tokens_in, reply.usage.cached
-    if counted is not None and reply.cut_off != "context" and meter.was_cut(counted, server.context):
+    may_cut = server.runtime not in _REFUSE_LONG_PROMPTS
+    if counted is not None and meter.was_cut(counted, server.context, may_cut=may_cut):
         if server.runtime not in _CUT_SILENTLY and max(counted, meter.peak) < _LEAST_REAL_WINDOW:
             return [ServerFault("wrong_counts", "note", "The server's counts of prompt tokens are too low to be true.")]
         text = f"The server silently truncated the prompt to fit its context: it read only {counted:,} tokens."

@@ -50,12 +50,17 @@ class PromptMeter:
     def nearly_fills(self, context: int | None, counted: int) -> bool:
         return context is not None and max(self.estimate, counted) >= _NEARLY_FULL * context
 
-    def was_cut(self, counted: int, context: int | None) -> bool:
-        """Whether the server's count of this prompt shows that not all of it was read."""
-        if counted + _SLACK < self._least or (context is not None and context - 1 <= counted <= context):
+    def was_cut(self, counted: int, context: int | None, *, may_cut: bool) -> bool:
+        """Whether the server's count shows that not all of this prompt was read.
+
+        Short of proof, it goes by signs, and only for a server that `may_cut`.
+        """
+        if counted + _SLACK < self._least:
             return True
+        if not may_cut or context is None:
+            return False
         stopped_growing = self.last_count is not None and counted <= self.last_count and not self._user_spoke
-        return stopped_growing and self.nearly_fills(context, counted)
+        return context - 1 <= counted <= context or (stopped_growing and self.nearly_fills(context, counted))
 
 
 def _fewest_tokens(text: str) -> int:
