@@ -60,8 +60,8 @@ def test_a_setup_does_not_lead_by_running_only_the_easy_task():
     results = analyse([*scoring("easy", 1, 1), *both])
     assert [standing.setup for standing in results.standings] == ["a", "b", "easy"]
     assert results.standings[2].rank is None
-    assert results.verdict.headline.startswith("On catch and gems, a and b share the highest score")
-    assert "leaves out 1 setup that ran other tasks" in results.verdict.details[-1]
+    assert results.verdict.headline.startswith("a and b share the highest score on catch and gems, 70.0%")
+    assert "1 more setup ran other tasks" in results.verdict.details[-1]
 
 
 def test_setups_with_no_task_in_common_are_not_compared():

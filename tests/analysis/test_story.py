@@ -23,7 +23,7 @@ def test_a_run_is_told_step_by_step():
         "3 Ran the check: Fires failed.",
         "4 Added 1 line to the game. Hidden score 100%: fixed Hidden_Move.",
         "5 Ran the check: all 2 own tests passed.",
-        "6 Answered without a tool call, when it could have submitted.",
+        "6 Answered without a tool call, which earned a reminder to submit.",
         "7 Replaced 2 lines of the game with 1. Hidden score 0.0%: broke the build.",
         "8\N{EN DASH}17 Ran the check: it did not compile (app.scs(12,1): error: } expected). (10 times in a row.)",
         "17 It ended there: looping. The last version passed 0 of 5 results.",

@@ -110,7 +110,7 @@ class _Examiner:
         if correct and self.phase.end not in DONE_ENDS:
             told = [r.number for r in self.phase.rounds if r.handled and r.handled.reminder == "submit"]
             text = f"Version {correct.version}, from round {correct.round}, passed every hidden test, but the model "
-            text += f"never handed its work in, despite {count(len(told), 'reminder')}." if told else "never finished."
+            text += "never handed its work in" + (f", despite {count(len(told), 'reminder')}." if told else ".")
             yield self._found("never_submitted", text, [correct.round, *told])
 
     def _failures(self, grade: Grade) -> Iterator[Finding]:
@@ -138,9 +138,8 @@ class _Examiner:
             text = f"{listing(result.name for result in regressed)} passed in an earlier phase, but not in this one."
             yield self._found("regression", text, evidence=regressed[0].message)
         unchecked = (self.phase.evidence and self.phase.evidence.unchecked_rules) or {}
-        failing = dict.fromkeys(rule for result in grade.failures for rule in result.rules if rule in unchecked)
-        if failing:
-            text = f"None of the model's own tests checks {listing(failing)}, which a failed hidden test does."
+        if failing := [rule for rule in unchecked if any(rule in result.rules for result in grade.failures)]:
+            text = f"A failed hidden test covers {listing(failing)}, which the model's own tests leave unchecked."
             yield self._found("unchecked_rule", text, evidence="\n".join(f"{r}: {unchecked[r]}" for r in failing))
 
     def _answers_without_a_call(self) -> Iterator[Finding]:

@@ -58,11 +58,11 @@ def stand(trials: Sequence[TrialSummary]) -> tuple[list[Standing], list[Comparis
     standings = [_standing(own, task_means(scores[setup]), ranks.get(setup)) for setup, own in by_setup.items()]
     sizes = Counter(frozenset(standing.task_means) for standing in standings)
 
-    def place(standing: Standing) -> tuple[bool, int, list[str], int, float]:
+    def place(standing: Standing) -> tuple[bool, int, list[str], int, float, int]:
         tasks = standing.task_means
         tier = standing.rank.tier if standing.rank else len(standings)
         mean = standing.score.value if standing.score else 0
-        return not tasks, -sizes[frozenset(tasks)], sorted(tasks), tier, -mean
+        return not tasks, -sizes[frozenset(tasks)], sorted(tasks), tier, -mean, -standing.flawless
 
     return sorted(standings, key=place), comparisons
 

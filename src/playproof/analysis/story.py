@@ -16,9 +16,9 @@ from playproof.records.grades import BUILD
 Tone = Literal["plain", "good", "bad"]
 
 _REMINDERS = {
-    "no_file": "Answered without a tool call, while there was no file yet.",
-    "go_on": "Answered without a tool call, with the work unfinished.",
-    "submit": "Answered without a tool call, when it could have submitted.",
+    "no_file": "Answered without a tool call, which earned a reminder to create the file.",
+    "go_on": "Answered without a tool call, which earned a reminder to go on.",
+    "submit": "Answered without a tool call, which earned a reminder to submit.",
     "cut_off": "Was cut off before it made a call.",
 }
 _OWN_TESTS = {"failed": "failed", "by_chance": "passed only by chance", "unfinished": "never ended"}

@@ -28,7 +28,7 @@ def judge(standings: Sequence[Standing], comparisons: Sequence[Comparison]) -> V
     if len(scored) == 1:
         verdict = _alone(*scored[0])
     elif len(peers) > 1:
-        verdict = _among(peers, comparisons)
+        verdict = _among(peers, comparisons, f" on {listing(tasks)}" if len(peers) < len(scored) else "")
     elif comparisons:
         settled = all(pair.settled for pair in comparisons)
         headline = "The setups ran different tasks, so they are compared in pairs, on those they share."
@@ -37,8 +37,7 @@ def judge(standings: Sequence[Standing], comparisons: Sequence[Comparison]) -> V
         verdict = Verdict("no ranking", "The setups have no task in common, so they can't be compared.")
     notes = []
     if 1 < len(peers) < len(scored):
-        verdict = msgspec.structs.replace(verdict, headline=f"On {listing(tasks)}, {verdict.headline}")
-        notes.append(f"That leaves out {count(len(scored) - len(peers), 'setup')} that ran other tasks.")
+        notes.append(f"{count(len(scored) - len(peers), 'more setup')} ran other tasks.")
     if suspect := [standing.setup for standing in standings if standing.suspect]:
         notes.append(f"Some scores of {listing(suspect)} are suspect: see the warnings.")
     return msgspec.structs.replace(verdict, details=(*verdict.details, *notes))
@@ -55,18 +54,20 @@ def _alone(standing: Standing, score: Estimate) -> Verdict:
     return Verdict("no ranking", headline, (detail,))
 
 
-def _among(peers: list[tuple[Standing, Estimate]], comparisons: Sequence[Comparison]) -> Verdict:
+def _among(peers: list[tuple[Standing, Estimate]], comparisons: Sequence[Comparison], where: str) -> Verdict:
     names = dict.fromkeys(standing.setup for standing, _ in peers)
     pairs = [pair for pair in comparisons if pair.first in names and pair.second in names]
     wins = Counter(pair.first for pair in pairs if pair.settled)
     for standing, score in peers:
         if wins[standing.setup] == len(peers) - 1:
             closest = min((pair for pair in pairs if pair.first == standing.setup), key=lambda pair: pair.gap.low)
-            headline = f"{standing.setup} is best, with {percent(score.value)}, and that is settled."
+            headline = f"{standing.setup} is best{where}, with {percent(score.value)}, and that is settled."
             return Verdict("settled", headline, (describe(closest),))
     top = max(score.value for _, score in peers)
     leaders = [standing.setup for standing, score in peers if math.isclose(score.value, top)]
-    highest = f"{listing(leaders, 3)} {'has' if len(leaders) == 1 else 'share'} the highest score, {percent(top)}"
+    highest = (
+        f"{_few(leaders, 'setup')} {'has' if len(leaders) == 1 else 'share'} the highest score{where}, {percent(top)}"
+    )
     if not any(standing.rank for standing, _ in peers):
         return Verdict(
             "no ranking", f"{highest}.", ("With one trial that is a hint, and not settled: run more trials.",)
@@ -78,11 +79,14 @@ def _among(peers: list[tuple[Standing, Estimate]], comparisons: Sequence[Compari
     details = [f"{leader} beats {listing(beaten, 3)}."] if beaten else []
     if rivals:
         subject = "It" if beaten or len(leaders) == 1 else leader
-        others = listing(rivals) if len(rivals) < 3 else count(len(rivals), "other setup")
-        details.append(f"{subject} can't yet be told apart from {others}.")
+        details.append(f"{subject} can't yet be told apart from {_few(rivals, 'other setup')}.")
         soonest = min(rivals, key=lambda name: (not own[name].blocked_by_unscored, own[name].more_trials or math.inf))
         details.append(_outlook(own[soonest], f"the gap to {soonest}" if len(rivals) > 1 else "it"))
     return Verdict("not settled", f"{highest}, but the ranking is not settled.", tuple(details))
+
+
+def _few(names: Sequence[str], noun: str) -> str:
+    return listing(names) if len(names) < 3 else count(len(names), noun)
 
 
 def describe(pair: Comparison) -> str:

@@ -1,9 +1,10 @@
 """A run's results in the terminal, as `run`, `demo` and `show` print them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+import click
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -21,18 +22,20 @@ _OUTCOME_STYLES = {"pass": "green", "slow": "yellow", "wrong": "red", "stuck": "
 
 def print_results(results: Results, every_trial: bool = False) -> None:
     """To stdout. The verdict comes last, where the eye is."""
-    console = terminal()
-    for part in _parts(results, every_trial or len(results.trials) <= LISTED_TRIALS):
-        console.print(part)
-        console.print()
+    parts = _parts(results, every_trial or len(results.trials) <= LISTED_TRIALS)
+    print_all(line for part in parts for line in (part, ""))
 
 
-def terminal() -> Console:
-    """In a pipe or a file, nothing is squeezed to fit 80 columns."""
+def print_all(parts: Iterable[RenderableType]) -> None:
+    """In a pipe or a file, nothing is squeezed into 80 columns or padded with spaces."""
     console = Console(highlight=False, markup=False, emoji=False)
-    if not console.is_terminal:
-        console.width = max(console.width, 200)
-    return console
+    if console.is_terminal:
+        console.print(Group(*parts))
+        return
+    console.width = max(console.width, 200)
+    for line in console.render_lines(Group(*parts), pad=False):
+        text = "".join(segment.text for segment in line).rstrip()
+        click.echo(text.encode(console.encoding, "replace").decode(console.encoding))
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -56,7 +59,10 @@ def new_table(title: str = "") -> Table:
 def _parts(results: Results, list_trials: bool) -> Iterator[RenderableType]:
     if results.trials and list_trials:
         yield _trials(results.trials)
-    for table in (*tables.phase_grids(results), *tables.task_scores(results), tables.scores(results)):
+    shown = [*tables.phase_grids(results), *tables.task_scores(results)]
+    if not list_trials or len(results.standings) < len(results.trials):
+        shown.append(tables.scores(results))
+    for table in shown:
         if table.rows:
             yield _render(table)
     for warning in results.warnings:

@@ -10,7 +10,7 @@ from playproof.analysis.diffs import diff
 from playproof.analysis.story import tell
 from playproof.analysis.summary import TrialSummary
 from playproof.analysis.wording import ENDS, REJECTIONS, amount, count, duration, percent
-from playproof.cli.results_view import new_table, plain, score_text, terminal
+from playproof.cli.results_view import new_table, plain, print_all, score_text
 from playproof.records import Phase, Trial
 from playproof.records.grades import BUILD
 from playproof.report.transcript import arguments_of, exchanges
@@ -20,15 +20,7 @@ _MARKS = {"+": "green", "-": "red", " ": "dim", "…": "dim"}
 
 
 def print_trial(summary: TrialSummary, trial: Trial, transcript: bool) -> None:
-    console = terminal()
-    for part in _parts(summary, trial, transcript):
-        # A table or an indented block is padded to the full width, which a file or a pipe has no use for.
-        if console.is_terminal:
-            console.print(part)
-        else:
-            with console.capture() as capture:
-                console.print(part)
-            console.out("\n".join(line.rstrip() for line in capture.get().splitlines()))
+    print_all(_parts(summary, trial, transcript))
 
 
 def _parts(summary: TrialSummary, trial: Trial, transcript: bool) -> Iterator[RenderableType]:

@@ -1,10 +1,12 @@
 """What each chart shows, as data. assets/charts.js draws it with Chart.js."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import msgspec
 
+from playproof.analysis.intervals import Estimate, mean_score
 from playproof.analysis.standings import Standing
 from playproof.analysis.summary import TrialSummary
 from playproof.analysis.timeline import Change
@@ -39,29 +41,34 @@ class Chart(msgspec.Struct, frozen=True):
 def scores(
     standings: Sequence[Standing], trials: Sequence[TrialSummary], colours: Mapping[str, int], link: Link
 ) -> Chart:
-    dots: dict[str, list[dict[str, Any]]] = {standing.setup: [] for standing in standings}
-    for trial in trials:
-        if trial.score is not None and trial.setup in dots:
-            dots[trial.setup].append({"x": trial.score, **_about(trial, link)})
-    rows = [
-        {
-            "label": standing.setup,
-            "colour": colours[standing.setup],
-            "value": standing.score.value,
-            "figure": percent(standing.score.value),
-            "range": [standing.score.low, standing.score.high] if standing.scored > 1 else None,
-            "aside": f"{standing.unscored} unscored" if standing.unscored else "",
-            "dots": dots[standing.setup],
+    """For setups that were scored on the same tasks. A setup that stands alone also gets a row for each task."""
+
+    def row(label: str, own: Sequence[TrialSummary], score: Estimate) -> dict[str, Any]:
+        dots = [{"x": trial.score, **_about(trial, link)} for trial in own if trial.score is not None]
+        return {
+            "label": label,
+            "colour": colours[own[0].setup],
+            "keyless": label != own[0].setup,
+            "value": score.value,
+            "figure": percent(score.value),
+            "range": [score.low, score.high] if len(dots) > 1 else None,
+            "aside": f"{len(own) - len(dots)} unscored" if len(own) > len(dots) else "",
+            "dots": dots,
         }
-        for standing in standings
-        if standing.score
-    ]
+
+    by_setup: dict[str, list[TrialSummary]] = defaultdict(list)
+    for trial in trials:
+        by_setup[trial.setup].append(trial)
+    rows = [row(s.setup, by_setup[s.setup], s.score) for s in standings if s.score]
+    tasks = standings[0].task_means
+    if len(standings) == 1 and len(tasks) > 1:
+        for task in tasks:
+            own = [trial for trial in by_setup[standings[0].setup] if trial.task == task]
+            rows.append(row(task, own, mean_score([[trial.score for trial in own if trial.score is not None]])))
     note = "A dot is a trial."
     if any(row["range"] for row in rows):
         note += " The line is the mean, and the band its 95% interval."
-    return Chart(
-        f"Score on {', '.join(standings[0].task_means)}", note, {"kind": "dots", "unit": "percent", "rows": rows}
-    )
+    return Chart(f"Score on {', '.join(tasks)}", note, {"kind": "dots", "unit": "percent", "rows": rows})
 
 
 def effort(standings: Sequence[Standing], colours: Mapping[str, int]) -> list[Chart]:
@@ -140,7 +147,7 @@ def history(phase: Phase, changes: Sequence[Change], address: str) -> Chart:
         if change.grade
     ]
     note = "Every version was graded afterwards. The model saw none of this."
-    return Chart("Hidden score by round", note, {"kind": "history", "rounds": len(phase.rounds), "dots": dots})
+    return Chart("Timeline of the hidden score", note, {"kind": "history", "rounds": len(phase.rounds), "dots": dots})
 
 
 def _about(trial: TrialSummary, link: Link) -> dict[str, str]:

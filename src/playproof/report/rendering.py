@@ -1,12 +1,13 @@
 """The templates, and the scripts and styles that every page needs."""
 
 import base64
+import re
 from functools import cache
 from importlib import resources
 
 import jinja2
 import msgspec
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from playproof.analysis import wording
 from playproof.analysis.findings import TITLES
@@ -58,6 +59,7 @@ def _environment() -> jinja2.Environment:
         "places": tables.places,
         "score_interval": tables.score_interval,
         "quoted": _quoted,
+        "with_code": _with_code,
         "json": _json,
         "base64": lambda data: base64.b64encode(data).decode(),
     }
@@ -74,6 +76,11 @@ def _environment() -> jinja2.Environment:
 def _quoted(text: str) -> str:
     """For text straight from the records."""
     return printable(without_homes(text.replace("\r\n", "\n").rstrip("\n")))
+
+
+def _with_code(text: str) -> Markup:
+    """Sets what stands between backticks as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_quoted(text)))))
 
 
 def _json(value: object) -> Markup:

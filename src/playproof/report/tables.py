@@ -36,9 +36,11 @@ def score_interval(standing: Standing) -> str:
 
 
 def scores(results: Results) -> Table:
+    task_sets = {frozenset(standing.task_means) for standing in results.standings if standing.score}
     rows = [
         [
             standing.setup,
+            ", ".join(standing.task_means) if len(task_sets) > 1 else "",
             percent(standing.score.value) if standing.score else "unscored",
             score_interval(standing),
             places(standing),
@@ -47,15 +49,19 @@ def scores(results: Results) -> Table:
         ]
         for standing in results.standings
     ]
-    columns = ["Setup", "Score", "95% interval", "Rank", "Flawless", "Unscored"]
+    columns = ["Setup", "Tasks", "Score", "95% interval", "Rank", "Flawless", "Unscored"]
     return Table("Scores", columns, rows).without_empty_columns()
 
 
 def task_scores(results: Results) -> list[Table]:
-    """Empty when there is only one task."""
+    """Empty when no setup ran more than one task."""
     tasks = results.tasks
     rows = [[s.setup, *(percent(s.task_means.get(task)) for task in tasks)] for s in results.standings]
-    return [Table("Scores by task", ["Setup", *tasks], rows)] if len(tasks) > 1 else []
+    return (
+        [Table("Scores by task", ["Setup", *tasks], rows)]
+        if any(len(s.task_means) > 1 for s in results.standings)
+        else []
+    )
 
 
 def effort(results: Results) -> Table:

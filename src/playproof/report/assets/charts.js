@@ -77,7 +77,7 @@ function rowLabels(rows, theme, rise) {
           context.fillText(text, right, y);
           right -= context.measureText(text).width + 10;
         }
-        if (row.colour !== undefined) {
+        if (!row.keyless) {
           paintKey(context, theme, row.colour, left, y);
           left += 25;
         }
@@ -133,7 +133,7 @@ function spread(dots, row, width) {
 }
 
 function dotChart({ rows, unit, min = 0 }, theme, width) {
-  const colourOf = (row) => (row.colour === undefined ? theme.accent : theme.colour(row.colour));
+  const colourOf = (row) => theme.colour(row.colour);
   const bands = {
     id: "bands",
     beforeDatasetsDraw({ ctx: context, chartArea: area, scales: { x, y } }) {
@@ -142,7 +142,7 @@ function dotChart({ rows, unit, min = 0 }, theme, width) {
         roundedBox(context, theme.line, area.left, middle - 1, area.width, 2, 1);
         for (const tick of x.ticks) context.fillRect(x.getPixelForValue(tick.value) - 1, middle - 4, 2, 8);
         if (min < 0) roundedBox(context, theme.quiet, x.getPixelForValue(0) - 0.5, middle - 14, 1, 28, 0);
-        if (!row.range) return;
+        if (!row.range) return roundedBox(context, faded(colourOf(row), 0.45), area.left - 1, middle - 3, x.getPixelForValue(row.value) - area.left + 1, 6, 3);
         const [low, high] = row.range.map((value) => x.getPixelForValue(value));
         roundedBox(context, faded(colourOf(row), 0.2), low, middle - 8, high - low, 16, 5);
         roundedBox(context, colourOf(row), x.getPixelForValue(row.value) - 1.5, middle - 11, 3, 22, 1.5);
@@ -161,9 +161,9 @@ function dotChart({ rows, unit, min = 0 }, theme, width) {
   const x = axis(theme, unit, { min, max: 1, grid: { display: false, drawTicks: false }, ticks: { stepSize: (1 - min) / 4, align: "inner" } });
   return {
     type: "scatter",
-    height: rows.length * ROW + 34,
+    height: rows.length * (rows.some((row) => row.range) ? ROW : BAR_ROW) + 34,
     data: { datasets },
-    plugins: [bands, rowLabels(rows, theme, 22)],
+    plugins: [bands, rowLabels(rows, theme, rows.some((row) => row.range) ? 22 : 18)],
     options: { scales: { x, y: rowAxis(rows) }, layout: { padding: { left: 7, right: 7 }, autoPadding: false } },
     tip: ({ raw }) => `${raw.label}: ${UNITS[unit](raw.value)}`,
   };

@@ -34,7 +34,7 @@ function showComparison(scope) {
 
   const { value, low, high } = pair.gap;
   const gap = pair.first === left.name ? { value, range: [low, high] } : { value: -value, range: [-high, -low] };
-  const rows = [{ label: `${left.name} minus ${right.name}`, dots: [], figure: UNITS.points(gap.value), ...gap }];
+  const rows = [{ label: `${left.name} minus ${right.name}`, colour: keyOf(left.name), keyless: true, dots: [], figure: UNITS.points(gap.value), ...gap }];
   drawChart(byId("gap").firstElementChild, { kind: "dots", unit: "points", min: -1, rows });
 
   const fill = (id, title, lines) => {

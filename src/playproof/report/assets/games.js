@@ -1,6 +1,8 @@
 // Games in the page: a still of each as it scrolls into view, and at most one that is being played.
 
 const POSTER_FRAMES = 45;
+// A heavy game gets an earlier frame rather than stall the page.
+const POSTER_MS = 120;
 
 let playing = null;
 let posters = Promise.resolve();
@@ -13,7 +15,9 @@ async function paintPoster(screen) {
   stage.style.cssText = "position: fixed; top: 0; left: -1000px; width: 640px; height: 480px";
   const player = Playproof.play(stage, bundleOf(screen.dataset.game), { seed: 1, paused: true });
   await player.ready;
-  player.step(POSTER_FRAMES);
+  const deadline = performance.now() + POSTER_MS;
+  do player.step(5);
+  while (!player.error && player.frames < POSTER_FRAMES && performance.now() < deadline);
   screen.querySelector("canvas").getContext("2d").drawImage(player.screen, 0, 0);
   screen.classList.add("painted");
   player.stop();
