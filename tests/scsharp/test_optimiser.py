@@ -77,5 +77,5 @@ void Main()
 
 
 def test_a_program_that_is_started_again_prints_once():
-    text = 'void Main() { Console.Write("a"); long sum = 0; for (int i = 0; i < 3000000; i++) sum += i; Console.Write(sum); }'
+    text = 'void Main() { Console.Write("a"); long n = 0; for (int i = 0; i < 3000000; i++) n += i; Console.Write(n); }'
     assert run_console(Source("app.scs", text)).output == "a4499998500000"

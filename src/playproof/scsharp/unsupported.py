@@ -35,7 +35,7 @@ CONSTRUCTS = {
     "decimal": ("the type 'decimal'", "use double, or count whole cents in a long"),
     "typeof": ("reflection ('typeof')", "keep the kind of a thing in an enum field"),
     "GetType": ("reflection ('GetType')", "keep the kind of a thing in an enum field"),
-    "sizeof": ("'sizeof'", "write the number"),
+    "sizeof": ("'sizeof'", "write the number of bytes"),
     "unsafe": ("'unsafe' code and pointers", "use arrays"),
     "fixed": ("'unsafe' code and pointers", "use arrays"),
     "extern": ("'extern' functions", "give the function a body"),

@@ -67,6 +67,8 @@ def _call(body: Body, node: nodes.Call) -> tree.Node:
     callee = node.callee
     if isinstance(callee, nodes.Name) and callee.name in _SPECIAL and not is_declared(body, callee.name):
         return _SPECIAL[callee.name](body, node)
+    if isinstance(callee, nodes.Member) and isinstance(callee.target, nodes.Name) and callee.target.name == "object":
+        return _OF_OBJECT.get(callee.name, _no_object)(body, node)
     target = bind_member(body, callee, is_called=True) if isinstance(callee, nodes.Member) else body.bind(callee)
     if isinstance(target, MethodGroup):
         return _rewritten(body, target, node.arguments) or target.call(body, arguments_of(body, node.arguments))
@@ -121,4 +123,20 @@ def _same_object(body: Body, node: nodes.Call) -> tree.Node:
     raise body.error(node, Code.ARGUMENTS, "ReferenceEquals takes two objects of one class")
 
 
-_SPECIAL = {"Assert": assertion, "nameof": _name_of, "ReferenceEquals": _same_object}
+def _equal(body: Body, node: nodes.Call) -> tree.Node:
+    values = [body.value(argument.value) for argument in node.arguments]
+    if len(values) == 1 and body.this:
+        values.insert(0, body.use(body.this, node.start))
+    types = {value.type.key: value.type for value in values if value.type is not UNTYPED}
+    if len(values) != 2 or len(types) != 1:
+        raise body.error(node, Code.ARGUMENTS, "Equals takes two values of one type")
+    (type,) = types.values()
+    return body.call_library("Values", "Equal", [convert(body, v, type, node) for v in values], node.start, type)
+
+
+def _no_object(body: Body, node: nodes.Call) -> tree.Node:
+    raise body.unsupported(node, "object")
+
+
+_OF_OBJECT = {"ReferenceEquals": _same_object, "Equals": _equal}
+_SPECIAL = {"Assert": assertion, "nameof": _name_of, **_OF_OBJECT}

@@ -122,9 +122,8 @@ def _cure(body: Body, value: tree.Node, target: Type) -> str:
         return "compare it with something, using == or !="
     if source is STRING and as_number(target):
         return "write a char in single quotes, or take text[0]" if target is CHAR else f"use {target}.Parse(...)"
-    if body.world.element_type(source) and body.world.element_type(target):
-        if isinstance(target, ArrayType) or library_type(target, "List"):
-            return f"add .{'ToArray' if isinstance(target, ArrayType) else 'ToList'}()"
+    if body.world.element_type(source) and (isinstance(target, ArrayType) or library_type(target, "List")):
+        return f"add .{'ToArray' if isinstance(target, ArrayType) else 'ToList'}()"
     return ""
 
 

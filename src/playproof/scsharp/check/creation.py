@@ -64,10 +64,10 @@ def construct(body: Body, type: Type, given: Sequence[Given], at: int) -> tree.N
         return convert(body, given[0].value, type, at)
     if isinstance(type, TupleType) and given:
         return convert(body, tree.Compose(UNTYPED, [argument.value for argument in given]), type, at)
-    if library_type(type, "List") and len(given) == 1 and given[0].value.type is not UNTYPED:
-        if conversion(body, given[0].value, INT, at):
-            hint = f"write new {type}() and Add the items; for a fixed size use an array"
-            raise body.error(given[0].at, Code.LIST_START_SIZE, "a list takes no start size in SC#", hint)
+    has_one_typed = len(given) == 1 and given[0].value.type is not UNTYPED
+    if library_type(type, "List") and has_one_typed and conversion(body, given[0].value, INT, at):
+        hint = f"write new {type}() and Add the items; for a fixed size use an array"
+        raise body.error(given[0].at, Code.LIST_START_SIZE, "a list takes no start size in SC#", hint)
     declared = [method for method in body.world.methods(type, ".new") if not method.is_static]
     if not type.is_reference and not given and all(method.node.parameters for method in declared):
         return default_of(type)

@@ -98,14 +98,18 @@ class Inference:
                 self.fixed.setdefault(parameter.name, type)
             else:
                 self.bounds.setdefault(parameter.name, []).append(tree.Default(type))
-        elif library_type(parameter, "IEnumerable"):
-            if element := self.body.world.element_type(type):
-                self._from_type(element, parameter.arguments[0], exact=True)
         elif _same_shape(type, parameter):
             is_exact = exact or not isinstance(type, TupleType | NullableType)
             for part, expected in zip(type.arguments, parameter.arguments, strict=True):
                 if part is not VOID:
                     self._from_type(part, expected, is_exact)
+        elif self._is_view(parameter) and (element := self.body.world.element_type(type)):
+            self._from_type(element, parameter.arguments[0], exact=True)
+
+    def _is_view(self, type: Type) -> bool:
+        """Whether other collections convert to it, as they do to IList<T>."""
+        is_converted_to = len(type.arguments) == 1 and self.body.world.members(type, "operator implicit")
+        return bool(is_converted_to or library_type(type, "IEnumerable"))
 
 
 def _same_shape(first: Type, second: Type) -> bool:

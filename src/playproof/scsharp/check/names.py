@@ -55,7 +55,7 @@ def _name(body: Body, node: nodes.Name) -> tree.Node:
         raise CompileError([required])
     if name == "System":
         return Namespace(UNTYPED)
-    if name in ("ToString", "GetHashCode", "Equals", "GetType") and body.this:
+    if name in ("ToString", "GetHashCode", "GetType") and body.this:
         return member_of(body, body.use(body.this, at), name, at, is_called=True)
     raise _unknown(body, node)
 
@@ -68,7 +68,7 @@ def _unknown(body: Body, node: nodes.Name) -> CompileError:
     known += [known for owner in enclosing(body.context.owner) for known in owner.definition.declarations]
     hint = suggestion(name, [*known, *library.public_names(), "Assert"])
     for owner in _CLASSES_OF_BARE_NAMES:
-        if any(m.name == name and "public" in m.modifiers for m in library.declaration_of(owner).members):
+        if any(m.name == name and {"public", "static"} <= m.modifiers for m in library.declaration_of(owner).members):
             hint = f"did you mean '{owner}.{name}'?"
     return body.error(node, Code.UNKNOWN_NAME, f"the name '{name}' is not declared", hint)
 

@@ -8,8 +8,23 @@ from playproof.scsharp.check.types import BOOL, DOUBLE, INT, LONG, Primitive
 from playproof.scsharp.diagnostics import Code
 
 _INSTRUCTIONS = {
-    **{"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "&": "and", "|": "or", "^": "xor"},
-    **{"<<": "shl", ">>": "shr", ">>>": "shr_u", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"},
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "div",
+    "%": "rem",
+    "&": "and",
+    "|": "or",
+    "^": "xor",
+    "<<": "shl",
+    ">>": "shr",
+    ">>>": "shr_u",
+    "==": "eq",
+    "!=": "ne",
+    "<": "lt",
+    "<=": "le",
+    ">": "gt",
+    ">=": "ge",
 }
 _DEPENDS_ON_SIGN = frozenset({"/", "%", ">>", "<", "<=", ">", ">="})
 _NARROWING = {(8, True): "i32.extend8_s", (16, True): "i32.extend16_s"}

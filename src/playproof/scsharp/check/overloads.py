@@ -232,9 +232,10 @@ def _explain_lambdas(body: Body, shape: Match, given: Sequence[Given]) -> None:
     inference.solve((), [(argument.value, shape.target(index)) for index, argument in enumerate(given)])
     for index, argument in enumerate(given):
         target = substitute(shape.target(index), inference.fixed)
-        if isinstance(argument.value, Callable) and isinstance(target, DelegateType):
-            if not any(placeholders_in(parameter) for parameter in target.parameters):
-                argument.value.raise_mistakes(target.parameters)
+        if not (isinstance(argument.value, Callable) and isinstance(target, DelegateType)):
+            continue
+        if not any(placeholders_in(parameter) for parameter in target.parameters):
+            argument.value.raise_mistakes(target.parameters)
 
 
 def _show(body: Body, method: Method) -> str:

@@ -197,8 +197,8 @@ class Resolver:
             raise context.unit.error(at, Code.UNKNOWN_TYPE, message, parameters and f"write {node.name}<{parameters}>")
         found = definition.instance(arguments)
         if node.kind == "delegate" and node.underlying:
-            parameters = [self.type(p.type, found.context) for p in node.primary_parameters or () if p.type]
-            return DelegateType(parameters, self.type(node.underlying, found.context, allow_void=True))
+            takes = [self.type(p.type, found.context) for p in node.primary_parameters or () if p.type]
+            return DelegateType(takes, self.type(node.underlying, found.context, allow_void=True))
         if node.underlying:
             underlying = PRIMITIVES.get(node.underlying.name) if isinstance(node.underlying, nodes.NamedType) else None
             if not underlying or not underlying.bits or underlying.name == "char":

@@ -66,10 +66,8 @@ def branch(w: Writer, condition: tree.Node, label: str, when: bool) -> None:
         w.add(f"br_if {label}" if when else f"i32.eqz br_if {label}")
 
 
-def _is_plain(w: Writer, node: tree.Node) -> bool:
-    """A number that costs nothing to get."""
-    is_free = isinstance(node, tree.Constant) or (isinstance(node, tree.Local) and not node.variable.needs_cell)
-    return is_free and not node.type.is_reference and len(w.layout.slots(node.type)) == 1
+def _is_free(node: tree.Node) -> bool:
+    return isinstance(node, tree.Constant) or (isinstance(node, tree.Local) and not node.variable.needs_cell)
 
 
 @emits(tree.Choose)
@@ -79,14 +77,14 @@ def _choose(w: Writer, node: tree.Choose) -> None:
         branch(w, condition, w.frame.labels[first.label], True)
         return
     slots = w.layout.slots(node.type)
-    if len(node.arms) == 1 and node.type is not BOOL and _is_plain(w, first) and _is_plain(w, node.otherwise):
-        if slots and not slots[0].is_reference:
-            w.value(condition)
-            chosen = w.stash(w.layout.slots(BOOL))
-            w.value(first)
-            w.value(node.otherwise)
-            w.add(f"local.get {chosen[0]} select")
-            return
+    is_number = len(slots) == 1 and not slots[0].is_reference and node.type is not BOOL
+    if len(node.arms) == 1 and is_number and _is_free(first) and _is_free(node.otherwise):
+        w.value(condition)
+        (chosen,) = w.stash(w.layout.slots(BOOL))
+        w.value(first)
+        w.value(node.otherwise)
+        w.add(f"local.get {chosen} select")
+        return
     emit = w.value if slots else lambda result: run(w, result)
     end = w.label()
     w.add(f"block {end} {types_of(slots, 'result')}")

@@ -167,8 +167,9 @@ class Module:
 (func $literal (param $number i32) (result (ref null {string})) (local $text (ref null {string}))
 (local $bounds (ref null {table}))
 global.get $literals local.get $number array.get {pool} br_on_non_null 0
-local.get $number i32.const 8 i32.mul i32.const {start} i32.add i32.const 2 array.new_data {table} $data local.tee $bounds
-i32.const 0 array.get {table} local.get $bounds i32.const 1 array.get {table} array.new_data {string} $data local.set $text
+local.get $number i32.const 8 i32.mul i32.const {start} i32.add i32.const 2 array.new_data {table} $data
+local.tee $bounds i32.const 0 array.get {table} local.get $bounds i32.const 1 array.get {table}
+array.new_data {string} $data local.set $text
 global.get $literals local.get $number local.get $text array.set {pool} local.get $text)"""
 
 

@@ -64,8 +64,9 @@ class Statics:
             assert isinstance(initialiser.body, tree.Block)
             values = {}
             for statement in initialiser.body.statements:
-                if isinstance(statement, tree.Assign) and isinstance(statement.place, tree.Static):
-                    if code := constant_code(self.module.layout, statement.value):
-                        values[statement.place.field.key] = code
+                match statement:
+                    case tree.Assign(place=tree.Static(field=field), value=value):
+                        if code := constant_code(self.module.layout, value):
+                            values[field.key] = code
             self._start_values[initialiser] = values if len(values) == len(initialiser.body.statements) else None
         return self._start_values[initialiser]

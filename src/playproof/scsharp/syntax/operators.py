@@ -51,7 +51,7 @@ class OperatorParser(Cursor, ABC):
         if operator in _ASSIGNMENTS:
             self.rewind(self.position + length)
             assigned = self.initializer() if self.token.kind == "{" else self.expression()
-            return nodes.Assignment(value.start, assigned.end, operator[:-1], value, assigned)
+            return _assignment(operator[:-1], value, assigned)
         return value
 
     def operator(self) -> tuple[str, int]:
@@ -236,6 +236,15 @@ class OperatorParser(Cursor, ABC):
         self.separated(item, "]", trailing_comma=True)
         found.end = self.last_end
         return found
+
+
+def _assignment(operator: str, target: nodes.Expression, value: nodes.Expression) -> nodes.Expression:
+    """In `a?.B = c` the whole assignment is skipped when `a` is null."""
+    if isinstance(target, nodes.NullConditional):
+        return nodes.NullConditional(
+            target.start, value.end, target.target, _assignment(operator, target.access, value)
+        )
+    return nodes.Assignment(target.start, value.end, operator, target, value)
 
 
 def _may_be_value(node: nodes.Type) -> bool:
