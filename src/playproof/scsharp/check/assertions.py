@@ -49,7 +49,7 @@ class _Watcher:
 
     def observe(self, node: nodes.Node, value: tree.Node) -> tree.Node:
         body, label = self.body, self.body.quote(node, LONGEST_LABEL)
-        is_named = isinstance(node, nodes.Name | nodes.Member | nodes.Index | nodes.NullConditional)
+        is_named = isinstance(node, (nodes.Name, nodes.Member, nodes.Index, nodes.NullConditional))
         is_shown = is_named or (isinstance(node, nodes.Call) and node is not self.condition)
         if not is_shown or isinstance(value, tree.Constant) or label in self.lines or not self._can_show(value.type):
             return value
@@ -66,7 +66,7 @@ class _Watcher:
     def _can_show(self, type: Type, depth: int = 0) -> bool:
         if isinstance(type, Primitive) or enum_of(type):
             return True
-        is_compound = isinstance(type, TupleType | NullableType | DeclaredType) and not type.is_reference
+        is_compound = isinstance(type, (TupleType, NullableType, DeclaredType)) and not type.is_reference
         if not is_compound or depth >= DEEPEST_SHOWN_STRUCT:
             return False
         return all(self._can_show(part, depth + 1) for part in self.body.world.parts(type))
@@ -80,7 +80,7 @@ class _Watcher:
                 value.variable.at >= self.condition.start and value.variable.owner is self.body.function
             )
             return None if is_declared_inside or not value.variable.name else []
-        if isinstance(value, tree.Operation | tree.Compose):
+        if isinstance(value, (tree.Operation, tree.Compose)):
             operands = list(value.operands if isinstance(value, tree.Operation) else value.parts)
         elif isinstance(value, tree.Part):
             operands = [value.target]
@@ -93,7 +93,7 @@ class _Watcher:
             own = [tree.has_value(value.array), _below(value.index, tree.Length(INT, value.array, at))]
         elif isinstance(value, tree.Call) and (checks := self._collection_checks(value, at)) is not None:
             operands, own = list(value.arguments), [tree.has_value(value.arguments[0]), *checks]
-        elif not isinstance(value, tree.Constant | tree.Static):
+        elif not isinstance(value, (tree.Constant, tree.Static)):
             return None
         inner = [self._guards(operand, at) for operand in operands]
         return None if None in inner else [guard for guards in inner for guard in guards or ()] + own

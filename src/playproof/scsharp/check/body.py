@@ -110,7 +110,7 @@ class Body:
             self.scope = scope
             self.report(problem)
             for part in nodes.walk(node) if node else ():
-                if isinstance(part, nodes.Declared | nodes.ShapePattern) and part.name:
+                if isinstance(part, (nodes.Declared, nodes.ShapePattern)) and part.name:
                     scope.names[part.name] = scope.names.get(part.name) or Variable(part.name, BROKEN, self.function)
             return tree.NOTHING
 

@@ -96,7 +96,7 @@ def _rewritten(body: Body, group: MethodGroup, arguments: Sequence[nodes.Argumen
     if isinstance(first, nodes.Member) and first.name == "InvariantCulture" and len(arguments) > 1:
         arguments = arguments[1:]
         first = arguments[0].value
-    if not isinstance(first, nodes.Literal | nodes.Name) or (owner == "Console" and len(arguments) == 1):
+    if not isinstance(first, (nodes.Literal, nodes.Name)) or (owner == "Console" and len(arguments) == 1):
         return None
     format = body.bind(first)
     if not (isinstance(format, tree.Constant) and isinstance(format.value, str)):
@@ -109,7 +109,7 @@ def _rewritten(body: Body, group: MethodGroup, arguments: Sequence[nodes.Argumen
 
 def _name_of(body: Body, node: nodes.Call) -> tree.Node:
     named = node.arguments[0].value if len(node.arguments) == 1 else None
-    if not isinstance(named, nodes.Name | nodes.Member):
+    if not isinstance(named, (nodes.Name, nodes.Member)):
         raise body.error(node, Code.ARGUMENTS, "nameof takes one name")
     return tree.text(named.name)
 

@@ -128,6 +128,8 @@ class Declarations:
         if type.key not in seen:
             seen.add(type.key)
             yield type
-            if isinstance(type, TupleType | NullableType) or (isinstance(type, DeclaredType) and not type.is_reference):
+            if isinstance(type, (TupleType, NullableType)) or (
+                isinstance(type, DeclaredType) and not type.is_reference
+            ):
                 for part in self.world.parts(type):
                     yield from self._held(part, seen)

@@ -57,7 +57,7 @@ def _equal(world: World, type: Type) -> str:
     if isinstance(type, Primitive) and type.is_real:
         return "a.Equals(b)"
     if names is None:
-        return "a == b" if isinstance(type, Primitive | DelegateType) or enum_of(type) else "ReferenceEquals(a, b)"
+        return "a == b" if isinstance(type, (Primitive, DelegateType)) or enum_of(type) else "ReferenceEquals(a, b)"
     tests = ["a.Equals(b)"] if _has_own_equality(world, type) else [f"Equal(a.{name}, b.{name})" for name in names]
     checks = "".join(f"if (!{test}) return false; " for test in tests)
     if type.is_reference:
@@ -85,7 +85,7 @@ def _compare(world: World, type: Type) -> str:
         return "a < b ? -1 : a > b ? 1 : 0"
     if _declares(world, type, "CompareTo", 1):
         return "a is null ? (b is null ? 0 : -1) : a.CompareTo(b)"
-    if not isinstance(type, TupleType | NullableType):
+    if not isinstance(type, (TupleType, NullableType)):
         raise NotDerivable(
             f"values of type {type} have no order", "compare by a field, as in (a, b) => a.X.CompareTo(b.X)"
         )
@@ -104,7 +104,7 @@ def _text(world: World, type: Type) -> str:
     if isinstance(type, TupleType):
         return '$"(' + ", ".join(f"{{a.{name}}}" for name in _part_names(world, type) or ()) + ')"'
     if isinstance(type, DeclaredType) and type.is_record:
-        members = (m for m in world.all_members(type) if isinstance(m, Field | Property) and m.name.isidentifier())
+        members = (m for m in world.all_members(type) if isinstance(m, (Field, Property)) and m.name.isidentifier())
         names = [m.name for m in members if not m.is_static and "public" in m.declaration.modifiers]
         listed = ",".join(f" {name} = {{a.@{name}}}" for name in names)
         title = "" if type.is_anonymous else f"{type.node.name} "

@@ -28,7 +28,7 @@ def _function(
 def _primary_members(node: nodes.TypeDeclaration, parameters: list[nodes.Parameter]) -> list[nodes.Declaration]:
     is_record = "record" in node.modifiers
     declared = {member.name for member in node.members}
-    methods = [member for member in node.members if isinstance(member, nodes.Function | nodes.Property)]
+    methods = [member for member in node.members if isinstance(member, (nodes.Function, nodes.Property))]
     used = {part.name for method in methods for part in nodes.walk(method) if isinstance(part, nodes.Name)}
     members: list[nodes.Declaration] = []
     for p in parameters:

@@ -110,7 +110,7 @@ class _Flow:
         return state, state
 
     def run(self, node: tree.Node, state: int) -> int:
-        if isinstance(node, tree.Constant | tree.Static | tree.Inspection):
+        if isinstance(node, (tree.Constant, tree.Static, tree.Inspection)):
             return state
         if isinstance(node, tree.Local):
             return self.read(node.variable, state, node.at)
@@ -145,7 +145,7 @@ class _Flow:
             self.leave(state, node.at)
         elif isinstance(node, tree.Never) and node.at is not None and state != UNREACHABLE:
             self.report(node.at, Code.CONTROL_FLOW, "this case runs on past its end", "end it with break;")
-        return UNREACHABLE if isinstance(node, tree.Return | tree.Never | tree.Loop) else state
+        return UNREACHABLE if isinstance(node, (tree.Return, tree.Never, tree.Loop)) else state
 
     def selected(self, place: tree.Node, state: int) -> int:
         return state if isinstance(place, tree.Local) else self.run(place, state)

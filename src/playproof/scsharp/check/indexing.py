@@ -81,7 +81,7 @@ def element(body: Body, target: tree.Node, given: Sequence[Given], at: int) -> t
     indices = [array_index(body, argument.value, argument.at) for argument in given]
     if not grid:
         return tree.Element(type.element if isinstance(type, ArrayType) else CHAR, target, indices[0], at)
-    is_plain = isinstance(target, tree.Local | tree.Static) and all(_is_pure(index) for index in indices)
+    is_plain = isinstance(target, (tree.Local, tree.Static)) and all(_is_pure(index) for index in indices)
     first, again = (target, target) if is_plain else _twice(body, target)
     return tree.Element(
         grid.arguments[0], items_of(body, first, at), call_method(body, again, "Offset", indices, at), at
@@ -97,9 +97,9 @@ def items_of(body: Body, grid: tree.Node, at: int) -> tree.Node:
 def _is_pure(value: tree.Node) -> bool:
     if isinstance(value, tree.Operation):
         return all(_is_pure(part) for part in value.operands)
-    if isinstance(value, tree.Part | tree.FieldOf):
+    if isinstance(value, (tree.Part, tree.FieldOf)):
         return _is_pure(value.target)
-    return isinstance(value, tree.Constant | tree.Local | tree.Static)
+    return isinstance(value, (tree.Constant, tree.Local, tree.Static))
 
 
 def _indexer(body: Body, target: tree.Node, given: Sequence[Given], at: int) -> tree.Node:

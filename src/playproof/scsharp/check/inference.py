@@ -99,7 +99,7 @@ class Inference:
             else:
                 self.bounds.setdefault(parameter.name, []).append(tree.Default(type))
         elif _same_shape(type, parameter):
-            is_exact = exact or not isinstance(type, TupleType | NullableType)
+            is_exact = exact or not isinstance(type, (TupleType, NullableType))
             for part, expected in zip(type.arguments, parameter.arguments, strict=True):
                 if part is not VOID:
                     self._from_type(part, expected, is_exact)

@@ -53,7 +53,7 @@ def _for(body: Body, node: nodes.For) -> tree.Node:
 def _counts_towards_its_end(node: nodes.For) -> bool:
     step = node.steps[0] if node.steps else None
     change = step.expression if isinstance(step, nodes.ExpressionStatement) else None
-    if not (isinstance(node.condition, nodes.Binary) and isinstance(change, nodes.Increment | nodes.Assignment)):
+    if not (isinstance(node.condition, nodes.Binary) and isinstance(change, (nodes.Increment, nodes.Assignment))):
         return False
     return (node.condition.operator[0], change.operator) in (("<", "+"), (">", "-"))
 

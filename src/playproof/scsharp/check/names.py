@@ -115,7 +115,7 @@ def _same_named_type(body: Body, node: nodes.Member) -> tree.Node | None:
     local = next((scope.names[target.name] for scope in body.scope.outwards() if target.name in scope.names), None)
     if isinstance(local, Variable):
         type_name = local.type.name
-    elif declared and isinstance(declared[0], nodes.Field | nodes.Property):
+    elif declared and isinstance(declared[0], (nodes.Field, nodes.Property)):
         type_name = getattr(declared[0].type, "name", "")
     else:
         return None

@@ -31,7 +31,7 @@ _NARROWING = {(8, True): "i32.extend8_s", (16, True): "i32.extend16_s"}
 
 
 def number_in(value: tree.Node) -> int | float | None:
-    return value.value if isinstance(value, tree.Constant) and isinstance(value.value, int | float) else None
+    return value.value if isinstance(value, tree.Constant) and isinstance(value.value, (int, float)) else None
 
 
 def integer_constant(body: Body, exact: int, type: Primitive, at: int) -> tree.Constant:

@@ -184,7 +184,7 @@ def default_argument(body: Body, method: Method, parameter: Parameter) -> tree.N
     declaring = detached_body(body.world, method.context)
     value = expect(declaring, parameter.default, parameter.type)
     inner = value.parts[-1] if isinstance(value, tree.Compose) and value.parts[0] is tree.TRUE else value
-    if not isinstance(inner, tree.Constant | tree.Default):
+    if not isinstance(inner, (tree.Constant, tree.Default)):
         hint = "use null as the default, and choose the value inside the function"
         raise declaring.error(parameter.default, Code.CONSTANT, "a parameter's default must be a constant", hint)
     return value

@@ -33,7 +33,7 @@ def assignable(body: Body, node: nodes.Expression, by_reference: bool = False) -
         place.accessor(body, place.property.setter, "set")
     else:
         body.read(place, node)
-        is_constant = isinstance(place, tree.Constant) and isinstance(node, nodes.Name | nodes.Member)
+        is_constant = isinstance(place, tree.Constant) and isinstance(node, (nodes.Name, nodes.Member))
         reason = "it is a constant" if is_constant else "it is not a variable"
         raise body.error(node, Code.NOT_ASSIGNABLE, f"'{body.quote(node)}' can't be changed: {reason}")
     return place

@@ -234,7 +234,7 @@ def _member(node: nodes.Declaration, owner: DeclaredType) -> Member:
         return Property(node, owner)
     if isinstance(node, nodes.TypeDeclaration):
         return NestedType(Definition(with_implicit_members(node), owner.context.unit, owner), owner)
-    assert isinstance(node, nodes.Field | nodes.EnumMember)
+    assert isinstance(node, (nodes.Field, nodes.EnumMember))
     return Field(node, owner)
 
 

@@ -190,7 +190,7 @@ def children(node: Node) -> list[Node]:
     for item in structs.astuple(node):
         if isinstance(item, Node):
             found.append(item)
-        elif isinstance(item, list | tuple):
+        elif isinstance(item, (list, tuple)):
             found += item
     return found
 

@@ -86,7 +86,7 @@ def _receiver(body: Body, node: nodes.Receiver) -> tree.Node:
 def _cast(body: Body, node: nodes.Cast) -> tree.Node:
     target = body.type(node.type)
     value = cast_to(body, body.value(node.operand), target, node.start)
-    return value if isinstance(value, tree.Constant | tree.Operation) else tree.Operation(target, "", [value])
+    return value if isinstance(value, (tree.Constant, tree.Operation)) else tree.Operation(target, "", [value])
 
 
 @binds(nodes.Tuple)
@@ -100,7 +100,7 @@ def _tuple(body: Body, node: nodes.Tuple) -> tree.Node:
 
 
 def _inferred_name(node: nodes.Expression) -> str | None:
-    return node.name if isinstance(node, nodes.Name | nodes.Member) and not node.name.startswith("Item") else None
+    return node.name if isinstance(node, (nodes.Name, nodes.Member)) and not node.name.startswith("Item") else None
 
 
 @binds(nodes.Throw)
@@ -127,7 +127,7 @@ def as_statement(body: Body, value: tree.Node, node: nodes.Expression) -> tree.N
         return body.failure(value.message, VOID, value.at)
     if not has_effect(node) or value.type is UNTYPED:
         hint = "use = to assign; == only compares" if isinstance(node, nodes.Binary) and node.operator == "==" else ""
-        if isinstance(value, Pending) and isinstance(node, nodes.Name | nodes.Member):
+        if isinstance(value, Pending) and isinstance(node, (nodes.Name, nodes.Member)):
             hint = "add () to call it"
         raise body.error(node, Code.MISUSE, f"'{body.quote(node)}' does nothing as a statement", hint)
     return value
@@ -136,7 +136,7 @@ def as_statement(body: Body, value: tree.Node, node: nodes.Expression) -> tree.N
 def has_effect(node: nodes.Node) -> bool:
     if isinstance(node, nodes.NullConditional):
         return has_effect(node.access)
-    return isinstance(node, nodes.Call | nodes.Assignment | nodes.Increment | nodes.New | nodes.Throw)
+    return isinstance(node, (nodes.Call, nodes.Assignment, nodes.Increment, nodes.New, nodes.Throw))
 
 
 @binds(nodes.Declared)

@@ -16,7 +16,7 @@ def run(w: Writer, node: tree.Node) -> None:
     elif isinstance(node, tree.Block) and node.value:
         _open(w, node)
         run(w, node.value)
-    elif not isinstance(node, tree.Local | tree.Constant):
+    elif not isinstance(node, (tree.Local, tree.Constant)):
         w.value(node)
         if node.type is not VOID:
             w.add(" drop" * len(w.layout.slots(node.type)))

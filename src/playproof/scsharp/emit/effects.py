@@ -42,7 +42,7 @@ class EffectFinder:
                 effects.variables |= self.of(node).variables
                 effects.writes_through_ref |= self.of(node).writes_through_ref
                 continue
-            if isinstance(node, tree.Assign | tree.Reference):
+            if isinstance(node, (tree.Assign, tree.Reference)):
                 if not (is_function and _is_in_new_object(node.place)):
                     _note_write(effects, node.place)
             elif isinstance(node, tree.Call):
@@ -59,7 +59,7 @@ def _note_write(effects: Effects, place: tree.Node) -> None:
     if isinstance(place, tree.Local):
         effects.variables.add(place.variable)
         effects.writes_through_ref |= bool(place.variable.mode) and place.type.is_reference
-    elif isinstance(place, tree.Static | tree.FieldOf) and place.type.is_reference:
+    elif isinstance(place, (tree.Static, tree.FieldOf)) and place.type.is_reference:
         effects.fields.add(place.field.key)
 
 

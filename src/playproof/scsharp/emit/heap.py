@@ -41,7 +41,7 @@ def _new_array(w: Writer, node: tree.NewArray) -> None:
 def _array_of(w: Writer, node: tree.ArrayOf) -> None:
     array, count = w.layout.array(node.type), len(node.items)
     width = len(array.slots)
-    numbers = [i.value for i in node.items if isinstance(i, tree.Constant) and isinstance(i.value, int | float)]
+    numbers = [i.value for i in node.items if isinstance(i, tree.Constant) and isinstance(i.value, (int, float))]
     if count and len(numbers) == count and width == 1:
         w.mark(node.at)
         w.add(f"i32.const {w.module.add_data(_packed(array.slots[0], numbers))} i32.const {count}")

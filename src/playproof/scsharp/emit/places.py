@@ -214,7 +214,7 @@ def fixed_reference(w: Writer, node: tree.Node) -> str | None:
         variable = node.variable
         place = None if variable.mode or variable.needs_cell else variable_place(w, variable)
         return place.operands[0] if place and hoister.is_fixed(variable, place.operands[0]) else None
-    if not isinstance(node, tree.Static | tree.FieldOf) or (level := hoister.level_of_field(node.field.key)) is None:
+    if not isinstance(node, (tree.Static, tree.FieldOf)) or (level := hoister.level_of_field(node.field.key)) is None:
         return None
     (slot,) = w.layout.slots(node.type)
     if isinstance(node, tree.Static):

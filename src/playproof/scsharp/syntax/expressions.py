@@ -231,7 +231,7 @@ class ExpressionParser(OperatorParser):
     def _anonymous_member(self) -> nodes.Argument:
         value = self.expression()
         named = value.target if isinstance(value, nodes.Assignment) and not value.operator else value
-        if not isinstance(named, nodes.Name | nodes.Member):
+        if not isinstance(named, (nodes.Name, nodes.Member)):
             raise error(self.source, value.start, Code.SYNTAX, "this value needs a name", "write Name = value")
         start, end = value.start, value.end
         return nodes.Argument(start, end, value.value if isinstance(value, nodes.Assignment) else value, named.name)

@@ -131,7 +131,7 @@ class StatementParser(ExpressionParser):
 
     def _embedded(self) -> nodes.Statement:
         statement = self.statement()
-        if isinstance(statement, nodes.LocalDeclaration | nodes.LocalFunction):
+        if isinstance(statement, (nodes.LocalDeclaration, nodes.LocalFunction)):
             message = "a declaration can't be the whole body of an if or a loop"
             self.report(error(self.source, statement.start, Code.SYNTAX, message, "put the body in braces"))
         return statement
