@@ -9,6 +9,7 @@ from support.runs import CHECK, SUBMIT, create, edit, free_port, run
 
 from playproof.demo.script import in_order
 from playproof.demo.server import ScriptedServer
+from playproof.errors import PlayproofError
 from playproof.records import Handled, load_run
 from playproof.runner.watcher import Watcher
 
@@ -48,3 +49,9 @@ def test_a_killed_worker_s_trial_goes_on_at_its_last_finished_round(tmp_path):
     assert [trial.score for trial in stored] == [1.0] * 3
     assert (stored[0].id, stored[0].versions) == (local.id, local.versions)
     assert stored[0].phases[0].grades == local.phases[0].grades
+
+
+def test_a_missing_scheduler_gets_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr("playproof.runner.cluster.CONNECT_SECONDS", 0.2)
+    with pytest.raises(PlayproofError, match="No Dask scheduler answers"):
+        run(tmp_path, url=f"127.0.0.1:{free_port()}", cluster=f"127.0.0.1:{free_port()}")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.programs import require_program
-from support.runs import CHECK, SUBMIT, create, edit, play, run, write_task
+from support.runs import CHECK, SUBMIT, Notices, create, edit, play, run, write_task
 
 from playproof.demo.mishaps import at_round
 from playproof.demo.script import in_order
@@ -49,6 +49,14 @@ def test_a_scored_trial_is_never_played_again_and_new_ones_are_added(tmp_path):
         labelled = run(tmp_path, url=server.url, labels={"quant": "q4"})
     assert (played, labelled.played) == ([1, 0, 1], 1)
     assert [request.turn.seed for request in server.requests if not request.turn.round] == [1, 2, 1]
+
+
+def test_another_budget_makes_new_trials_and_says_so(tmp_path):
+    watcher = Notices()
+    first, _ = play(tmp_path, in_order("no"), watcher=watcher)
+    assert not watcher.notices
+    second, _ = play(tmp_path, in_order("no"), watcher=watcher, max_rounds=2)
+    assert second.id != first.id and "trials of counter with other budgets" in watcher.notices[0]
 
 
 def first_phase_of_sokoban(folder):

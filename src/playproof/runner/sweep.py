@@ -135,6 +135,7 @@ class _Sweep:
             jobs = [job for job in jobs if self._is_due(job)]
             if jobs:
                 paths = [self._path(job) for job in jobs]
+                self._mention_namesakes(jobs, paths)
                 at_once = self._bench.jobs or self._workers or max(len(entrant.lanes) for entrant in entrants)
                 self._watcher.on_planned(len(jobs))
                 await Scheduler(self._bench, self._folder, self._play, self._watcher).run(jobs, at_once)
@@ -183,6 +184,17 @@ class _Sweep:
         trial = self._planned[path]
         return not (trial and trial.scored)
 
+    def _mention_namesakes(self, jobs: list[Job], paths: list[Path]) -> None:
+        """Someone who means to resume, and has changed a budget, should not find out from the report."""
+        stored = {file for folder in {path.parent for path in paths} for file in folder.glob("*.jsonl")}
+        others = {_without_id(file) for file in stored.difference(self._planned)}
+        names = {job.task.name for job, path in zip(jobs, paths, strict=True) if _without_id(path) in others}
+        if names:
+            self._watcher.on_notice(
+                f"The folder holds trials of {', '.join(sorted(names))} with other budgets, or of another version of "
+                "the task or the rules. They are kept apart from this command's trials, and are not resumed."
+            )
+
     async def _play_here(self, job: Job, lane: Lane, journal: Journal) -> None:
         on_progress = partial(self._watcher.on_stream, journal.trial)
         player = Player(lane.client, self._agents[job.entrant.spec.agent], self._graders, on_progress)
@@ -197,3 +209,7 @@ class _Sweep:
         if waiting := sum(not (trial and trial.ended) for trial in self._planned.values()):
             problems.append(f"{waiting} more did not get their turn, because their server had stopped answering.")
         return problems
+
+
+def _without_id(trial_file: Path) -> Path:
+    return trial_file.with_name(trial_file.stem.rpartition("-")[0])
