@@ -14,8 +14,9 @@ from playproof.text import printable
 @click.argument("name", metavar="TASK")
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--phase", type=int, help="Grade the work as it should be after this phase, not the last.")
+@click.option("--variant", type=int, default=0, help="Grade by the rules of this variant instead of 0.")
 @click.option("--json", "as_json", is_flag=True, help="Print the score and every result as JSON.")
-def command(name: str, path: Path, phase: int | None, as_json: bool) -> None:
+def command(name: str, path: Path, phase: int | None, variant: int, as_json: bool) -> None:
     """Grade a solution with a task's hidden tests. Exits with 0 whatever the score.
 
     TASK is a built-in name or a folder. FILE is the SC# app, or for a terminal task the program's file or folder.
@@ -25,7 +26,7 @@ def command(name: str, path: Path, phase: int | None, as_json: bool) -> None:
       playproof grade gems my-gems.scs
       playproof grade sokoban sokoban.py --phase 3 --json
     """
-    task = tasks.load_task(name)
+    task = tasks.load_task(name, variant)
     grade = tasks.grade(task, tasks.read_work(task, path), phase)
     if as_json:
         document = {"score": grade.score, "passed": grade.passed, "total": grade.total, "results": grade.results}

@@ -42,15 +42,16 @@ def list_tasks() -> None:
 @click.argument("name", metavar="TASK")
 @click.option("--reference", is_flag=True, help="Print the reference solution instead.")
 @click.option("--phase", type=int, help="Stop at this phase instead of the last.")
-def show(name: str, reference: bool, phase: int | None) -> None:
+@click.option("--variant", type=int, default=0, help="Show this variant instead of 0.")
+def show(name: str, reference: bool, phase: int | None, variant: int) -> None:
     """Print a task's prompt, as the model gets it. TASK is a built-in name or a folder.
 
     \b
     Examples:
-      playproof task show catch
+      playproof task show catch --variant 3
       playproof task show gems --reference > gems.scs
     """
-    task = tasks.load_task(name)
+    task = tasks.load_task(name, variant)
     if not reference:
         click.echo(printable(task.opening_prompt(task.phase(phase).number)), nl=False)
         return
@@ -81,7 +82,10 @@ def new(folder: Path) -> None:
 @command.command()
 @click.argument("names", metavar="[TASK]...", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-def validate(names: tuple[str, ...], as_json: bool) -> None:
+@click.option(
+    "--variants", type=click.IntRange(0), default=3, show_default=True, help="Check this many variants after 0."
+)
+def validate(names: tuple[str, ...], as_json: bool, variants: int) -> None:
     """Prove that hidden tests are fair; by default, those of every built-in task. Exits with 1 if a check fails.
 
     \b
@@ -95,7 +99,7 @@ def validate(names: tuple[str, ...], as_json: bool) -> None:
     for task in [tasks.load_task(name) for name in names or tasks.builtin_names()]:
         click.secho(printable(task.name), bold=True, err=as_json)
         try:
-            found.append(validation.validate(task, lambda check: _print_check(check, err=as_json)))
+            found.append(validation.validate(task, lambda check: _print_check(check, err=as_json), variants=variants))
         except tasks.GradingFault as fault:
             check = validation.Check("grading", False, str(fault))
             _print_check(check, err=as_json)

@@ -10,7 +10,7 @@ from playproof.tasks.task import Task
 
 
 def faulty(task: Task, fault: Fault) -> Files:
-    """The reference with the fault in it."""
+    """The reference with the fault in it. Patches are written on variant 0, as `task show --reference` prints it."""
     path = task.folder / fault.patch
     return apply_patch(reference(task, fault.phase), read_text(path), str(path))
 

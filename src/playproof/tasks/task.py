@@ -6,10 +6,12 @@ import re
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from playproof.errors import UsageError
 from playproof.tasks.files import files_under, read_text
-from playproof.tasks.manifest import MANIFEST, Manifest, PhaseEntry, WorkspaceKind, read_manifest
+from playproof.tasks.manifest import MANIFEST, Manifest, PhaseEntry, Value, WorkspaceKind, read_manifest
+from playproof.tasks.variants import choose, fill
 
 BUILTIN = Path(__file__).parent / "builtin"
 GUIDE = Path(__file__).parent / "guide.md"
@@ -29,10 +31,13 @@ class Phase(msgspec.Struct, frozen=True):
     prompt: str
     """What the phase asks for. The language guide is not part of it."""
     retires: tuple[str, ...] = ()
+    values: dict[str, Value] = {}
+    """The variant's parameters and switches. Empty in a task without variants, whose files are not templates."""
 
     def read(self, name: str) -> str:
-        """The text of one of the phase's files."""
-        return read_text(self.folder / name)
+        """The text of one of the phase's files, in this variant."""
+        path = self.folder / name
+        return fill(read_text(path), self.values, str(path)) if self.values else read_text(path)
 
     @property
     def rules(self) -> dict[str, str]:
@@ -52,6 +57,15 @@ class Task(msgspec.Struct, frozen=True):
     phases: tuple[Phase, ...]
     content_hash: str
     """Covers all that a model sees or is graded by. Trials with different hashes are not comparable."""
+    variant: int = 0
+    """All variants share the content hash."""
+
+    def with_variant(self, variant: int) -> "Task":
+        if variant < 0:
+            raise UsageError(f"There is no variant {variant}. Give a number from 0 up.")
+        if variant and not self.manifest.has_variants:
+            raise UsageError(f"{self.name} has no variants. Leave out --variant.")
+        return replace(self, phases=_load_phases(self.folder, self.manifest, variant), variant=variant)
 
     @property
     def workspace(self) -> WorkspaceKind:
@@ -82,14 +96,12 @@ def builtin_names() -> list[str]:
     return [name for name in DEFAULT_TASKS if name in found] + sorted(found.difference(DEFAULT_TASKS))
 
 
-def load_task(name_or_path: str | Path) -> Task:
+def load_task(name_or_path: str | Path, variant: int = 0) -> Task:
     """Load a built-in task by its name, or any task by the path of its folder or manifest."""
     folder = _find(name_or_path)
     manifest = read_manifest(folder / MANIFEST)
     _check_references(folder, manifest)
-    entries = manifest.phases or (PhaseEntry(manifest.title, "."),)
-    phases = tuple(_load_phase(folder, number, entry) for number, entry in enumerate(entries, 1))
-    return Task(folder.resolve().name, folder, manifest, phases, _content_hash(folder, manifest))
+    return Task(folder.resolve().name, folder, manifest, (), _content_hash(folder, manifest)).with_variant(variant)
 
 
 def _find(name_or_path: str | Path) -> Path:
@@ -123,19 +135,24 @@ def _check_references(folder: Path, manifest: Manifest) -> None:
                 raise UsageError(f"{place}.phase` is {entry.phase}. Give a number from 1 to {last}.")
 
 
-def _load_phase(task_folder: Path, number: int, entry: PhaseEntry) -> Phase:
-    folder = task_folder / entry.folder
-    prompt = read_text(folder / PROMPT)
-    if "{{required}}" in prompt:
-        prompt = prompt.replace("{{required}}", read_text(folder / REQUIRED).strip())
-    return Phase(number, entry.title, folder, prompt, entry.retires)
+def _load_phases(folder: Path, manifest: Manifest, variant: int) -> tuple[Phase, ...]:
+    phases = []
+    for number, entry in enumerate(manifest.phases or [PhaseEntry(manifest.title, ".")], 1):
+        phase = Phase(number, entry.title, folder / entry.folder, "", entry.retires, choose(manifest, variant))
+        prompt = phase.read(PROMPT)
+        if "{{required}}" in prompt:
+            prompt = prompt.replace("{{required}}", phase.read(REQUIRED).strip())
+        phases.append(replace(phase, prompt=prompt))
+    return tuple(phases)
 
 
 def _content_hash(folder: Path, manifest: Manifest) -> str:
     """Leave out the proof of fairness, so that adding a solution or a fault keeps old trials comparable."""
     proof = [folder / MANIFEST, folder / "solutions", folder / "faults"]
     proof += [folder / entry.path for entry in manifest.solutions] + [folder / entry.patch for entry in manifest.faults]
-    digest = hashlib.sha256(msgspec.json.encode([manifest.workspace, manifest.phases]))
+    digest = hashlib.sha256(
+        msgspec.json.encode([manifest.workspace, manifest.phases, manifest.parameters, manifest.switches])
+    )
     if manifest.workspace == "app":
         digest.update(read_text(GUIDE).encode())
     for path in files_under(folder):

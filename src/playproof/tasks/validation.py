@@ -16,11 +16,14 @@ from playproof.tasks.task import REQUIRED, Phase, Task
 REFERENCE_SEEDS = 200
 LEAST_SOLUTIONS = 2
 LEAST_KILLED = 0.95
+VARIANT_SAMPLE = 3
+VARIANT_SEEDS = 16
+LEAST_CHANGED = 0.25
 
 
 class Check(msgspec.Struct, frozen=True):
     kind: str
-    """One of rules, reference, empty, solution, fault and mutants."""
+    """One of rules, reference, empty, solution, fault, variant and mutants."""
     ok: bool
     summary: str
     details: tuple[str, ...] = ()
@@ -49,9 +52,15 @@ class Validation(msgspec.Struct):
     survivors: list[Survivor] = []
 
 
-def validate(task: Task, on_check: Callable[[Check], None] | None = None, seeds: int = REFERENCE_SEEDS) -> Validation:
+def validate(
+    task: Task,
+    on_check: Callable[[Check], None] | None = None,
+    seeds: int = REFERENCE_SEEDS,
+    variants: int = VARIANT_SAMPLE,
+) -> Validation:
+    """Checks variant 0 in full, and the next `variants` for what can differ in them."""
     validation = Validation(task.name)
-    for check in _checks(task, validation, seeds):
+    for check in _checks(task, validation, seeds, variants if task.manifest.has_variants else 0):
         validation.checks.append(check)
         validation.ok &= check.ok
         if on_check:
@@ -59,7 +68,7 @@ def validate(task: Task, on_check: Callable[[Check], None] | None = None, seeds:
     return validation
 
 
-def _checks(task: Task, validation: Validation, seeds: int) -> Iterator[Check]:
+def _checks(task: Task, validation: Validation, seeds: int, variants: int) -> Iterator[Check]:
     yield check_rules(task, validation)
     manifest = task.manifest
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -67,6 +76,7 @@ def _checks(task: Task, validation: Validation, seeds: int) -> Iterator[Check]:
         others = [pool.submit(check_empty, task, phase) for phase in task.phases]
         others += [pool.submit(check_solution, task, solution) for solution in manifest.solutions]
         others += [pool.submit(check_fault, task, fault) for fault in manifest.faults]
+        others += [pool.submit(check_variant, task, variant) for variant in range(1, variants + 1)]
         try:
             yield from (job.result() for job in references + others)
         finally:
@@ -137,12 +147,14 @@ def check_empty(task: Task, phase: Phase) -> Check:
 
 
 def check_solution(task: Task, solution: Solution) -> Check:
+    task = task.with_variant(solution.variant)
     files = read_work(task, task.folder / solution.path)
     found = grade(task, files, solution.phase)
     problems = _why(found.failures)
     if files == reference(task, solution.phase):
         problems += ("It is a copy of the reference, so it proves nothing.",)
-    return Check("solution", not problems, f"{solution.path} ({solution.author}): {_tally(found)}", problems)
+    variant = f", variant {solution.variant}" if solution.variant else ""
+    return Check("solution", not problems, f"{solution.path} ({solution.author}{variant}): {_tally(found)}", problems)
 
 
 def check_fault(task: Task, fault: Fault) -> Check:
@@ -156,6 +168,27 @@ def check_fault(task: Task, fault: Fault) -> Check:
         f", {name} by chance ({failed[name].seeds_passed} of {failed[name].seeds_tried} seeds)" for name in lucky
     )
     return Check("fault", not problems, f"{fault.description.rstrip('.')}: {_tally(found)}{chance}", problems)
+
+
+def check_variant(original: Task, variant: int) -> Check:
+    """A variant must be fair too, and so different that a solution of variant 0, learnt by heart, fails it."""
+    task = original.with_variant(variant)
+    checks = [check_rules(task, Validation(task.name))]
+    checks += [check_reference(task, phase, VARIANT_SEEDS) for phase in task.phases]
+    checks += [check_empty(task, phase) for phase in task.phases]
+    problems = [f"{check.kind}: {detail}" for check in checks for detail in check.details]
+    values, first = task.phase().values, original.phase().values
+    changed = [
+        f"{name} = {str(values[name]).lower()}" for name in task.manifest.switches if values[name] != first[name]
+    ]
+    if not changed:
+        problems.append("It changes no rule: add a choice between rules to [switches].")
+    recalled = [result.passed for result in grade(task, reference(original)).results if result.name != BUILD]
+    failed = recalled.count(False)
+    if failed < LEAST_CHANGED * len(recalled):
+        problems.append(f"Variant 0's reference must fail {LEAST_CHANGED:.0%} of its tests: vary more of the rules.")
+    summary = f"{variant} ({', '.join(changed)}): variant 0's reference fails {failed} of {len(recalled)}"
+    return Check("variant", not problems, summary, tuple(problems))
 
 
 def check_mutants(task: Task, validation: Validation) -> Check:
