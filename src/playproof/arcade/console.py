@@ -29,7 +29,11 @@ def run_console(source: Source, steps: int = CONSOLE_STEPS) -> ConsoleRun:
 
 def run_once(source: Source, steps: int, optimise: bool) -> ConsoleRun:
     program = compile_program(source, calls=["Main"], optimise=optimise)
-    return on_deep_stack(_run, Module(program, has_watchdog=False), steps)
+    return run_module(Module(program, has_watchdog=False), steps)
+
+
+def run_module(module: Module, steps: int) -> ConsoleRun:
+    return on_deep_stack(_run, module, steps)
 
 
 def _run(module: Module, steps: int) -> ConsoleRun:

@@ -103,7 +103,10 @@ def _fill(body: Body, subject: tree.Node, initializer: nodes.Initializer) -> lis
 def _set_member(body: Body, subject: tree.Node, item: nodes.Assignment) -> list[tree.Node]:
     with body.changed(receiver=subject):
         if isinstance(item.value, nodes.Initializer):
-            return _fill(body, operand(body, body.bind(item.target), item.target), item.value)
+            current = operand(body, body.bind(item.target), item.target)
+            if current.type.is_reference:
+                return _fill(body, current, item.value)
+            return [write(body, assignable(body, item.target), _initialised(body, current, item.value))]
         place = assignable(body, item.target)
     return [write(body, place, expect(body, item.value, place.type, f"the value for '{body.quote(item.target)}'"))]
 

@@ -23,7 +23,7 @@ KEYWORDS = TYPE_KEYWORDS | frozenset(
 
 # `>` is always a token of its own or part of `>=`, so that `List<List<int>>` closes; the parser joins shifts.
 _TOKEN = re.compile(
-    r"""(?:\s+|//[^\n]*|/\*.*?\*/|\#[ \t]*(?:region|endregion|pragma|nullable)\b[^\n]*)*+
+    r"""(?:\s+|//[^\n]*|/\*.*?\*/|\#[ \t]*(?:region|endregion|pragma|nullable)\b[^\n]*|global::)*+
     (?:(?P<word>[^\W\d]\w*)
     |(?P<number>0[xXbB]\w*|(?:[0-9][0-9_]*(?:\.[0-9][0-9_]*)?|\.[0-9][0-9_]*)(?:[eE][+-][0-9])?\w*)
     |(?P<symbol>[;,(){}\[\]~]|\?\?=?|\?\.(?![0-9])|<<=?|=>|&&|\|\||\+\+|--|\.\.|/(?!\*)=?|[-+*%&|^!=<>]=?|[.?:])
