@@ -50,6 +50,7 @@ class RunOptions(TypedDict, total=False):
     max_rounds: int
     max_tokens: int
     time_limit: str | float
+    vary: bool
     reset_failed: bool
     probe: bool
 

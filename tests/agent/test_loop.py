@@ -30,6 +30,7 @@ def test_each_request_begins_with_the_one_before_and_holds_nothing_hidden(tmp_pa
     _, requests = play(tmp_path, in_order("hello", say(create(start=0), reasoning="hm"), broken, CHECK, "done", SUBMIT))
     texts = [json.dumps([request["tools"], request["messages"]])[:-2] for request in requests]
     assert len(texts) == 6
+    assert requests[0]["messages"][1]["content"].endswith("a frame.\n\nCall CreateFile now.")
     assert all(later.startswith(earlier) for earlier, later in itertools.pairwise(texts))
     assert "Hidden_" not in texts[-1] and "Secret" not in texts[-1]
 

@@ -1,8 +1,9 @@
 """Stored versions against changed tests."""
 
-from support.runs import SUBMIT, create, edit, play
+from support.runs import SUBMIT, create, edit, play, run, write_task
 
 from playproof.demo.script import in_order
+from playproof.demo.server import ScriptedServer
 from playproof.records import load_run
 from playproof.runner.regrade import regrade_run
 
@@ -34,3 +35,15 @@ def test_a_task_that_has_moved_is_asked_for(tmp_path):
     (lost,) = regrade_run(tmp_path / "run")
     assert "Name its folder with --task" in lost.problem and lost.trial.score == 1.0
     assert [result.problem for result in regrade_run(tmp_path / "run", [moved])] == [""]
+
+
+def test_trial_k_is_played_graded_and_regraded_as_variant_k(tmp_path):
+    task = write_task(tmp_path)
+    (task / "task.toml").write_text((task / "task.toml").read_text() + "[parameters]\nstart = [5, 6]\n")
+    for name in ("prompt.md", "hidden.scs"):
+        (task / "one" / name).write_text((task / "one" / name).read_text().replace(" 5", " <%= start %>"))
+    with ScriptedServer(PLAYER) as server:
+        summary = run(tmp_path, url=server.url, vary=True, trials=2)
+    assert [(trial.task.variant, trial.score) for trial in summary.trials] == [(1, 2 / 3), (2, 2 / 3)]
+    assert "count starts at 6" in server.requests[0].turn.prompt
+    assert [result.trial.score for result in regrade_run(summary.path)] == [2 / 3, 2 / 3]

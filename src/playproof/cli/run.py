@@ -47,6 +47,7 @@ def key_values(_: click.Context, option: click.Parameter, given: tuple[str, ...]
 @click.option("--max-tokens", type=COUNT, metavar="N", help="Output tokens in a phase. [default: 200000]")
 @click.option("--time-limit", metavar="TIME", help="For a phase, such as 20m. [default: none]")
 @click.option("--no-probe", is_flag=True, help="Skip the doctor's test requests.")
+@click.option("--vary", is_flag=True, default=None, help="Trial k plays variant k, whose rules can't be recalled.")
 @click.option("--until-settled", type=COUNT, metavar="MAX", help="Add trials, up to MAX, while a rank is open.")
 @click.option("--protocol", type=click.Choice(["native", "text"]), help="text: for a server with no tool parser.")
 @click.option("--build", type=click.Choice(["scaffolded", "cumulative"]), multiple=True, help="For tasks in phases.")

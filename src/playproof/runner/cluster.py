@@ -143,7 +143,7 @@ def _unpack_task(order: Order, trial: Trial, scratch: Path) -> Task:
     for name, content in order.task_files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    task = load_task(folder if order.task_files else trial.task.name)
+    task = load_task(folder if order.task_files else trial.task.name, trial.task.variant)
     if task.content_hash != trial.task.content_hash:
         raise PlayproofError(
             f"A worker has another version of {task.name}. Install the same Playproof on every worker."

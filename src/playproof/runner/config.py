@@ -61,6 +61,7 @@ class BenchTable(Table, frozen=True):
     max_rounds: Positive = 60
     max_tokens: Positive = 200_000
     time_limit: Duration | None = None
+    vary: bool = False
     reset_failed: bool = False
     probe: bool = True
 
@@ -109,6 +110,7 @@ class Bench(msgspec.Struct, frozen=True):
     jobs: int | None
     cluster: str | None
     budget: Budget
+    vary: bool
     reset_failed: bool
     probe: bool
     patience: Patience
@@ -146,6 +148,7 @@ def load_bench(path: Path | None, options: Mapping[str, object]) -> Bench:
         budget=Budget(
             table.max_rounds, table.max_tokens, None if table.time_limit is None else parse_time(table.time_limit)
         ),
+        vary=table.vary,
         reset_failed=table.reset_failed,
         probe=table.probe,
         patience=default_patience(),

@@ -109,6 +109,7 @@ def describe_task(task: Task) -> TaskInfo:
     return TaskInfo(
         name=task.name,
         content_hash=task.content_hash,
+        variant=task.variant,
         workspace=task.workspace,
         title=task.manifest.title,
         phase_titles=[phase.title for phase in task.phases],

@@ -34,7 +34,8 @@ def regrade_run(path: Path, task_paths: Sequence[str | Path] = ()) -> Iterator[R
             if not trial.scored or trial.path is None:
                 continue
             try:
-                event = _grade_again(tasks.get(trial.task.name) or _task_of(trial), trial)
+                task = tasks.get(trial.task.name) or _task_of(trial)
+                event = _grade_again(task.with_variant(trial.task.variant), trial)
             except PlayproofError as error:
                 yield Regrade(trial, trial.score, str(error))
                 continue

@@ -18,6 +18,7 @@ from playproof.runner.entrants import Entrant, Lane, admit, launched, trial_head
 from playproof.runner.preflight import load_agents, load_tasks
 from playproof.runner.schedule import Job, Play, Scheduler
 from playproof.runner.watcher import Watcher
+from playproof.tasks import Task
 from playproof.version import __version__
 
 SERVER_STARTS = 3
@@ -66,6 +67,8 @@ class _Sweep:
 
     async def run(self) -> RunSummary:
         bench = self._bench
+        if bench.vary and (fixed := [task.name for task in self._tasks if not task.manifest.has_variants]):
+            self._watcher.on_notice(f"There are no variants of {', '.join(fixed)}, so --vary changes nothing there.")
         if bench.out.exists():
             _ = self._folder
         if bench.cluster:
@@ -129,7 +132,7 @@ class _Sweep:
             jobs = [
                 Job(entrant, task, number)
                 for number in range(1, trials + 1)
-                for task in self._tasks
+                for task in self._tasks_of_trial(number)
                 for entrant in entrants
             ]
             jobs = [job for job in jobs if self._is_due(job)]
@@ -172,6 +175,10 @@ class _Sweep:
         if len(self._bench.setups) > 1:
             self._watcher.on_notice(f"Passing over {spec}: {error}")
 
+    def _tasks_of_trial(self, number: int) -> list[Task]:
+        vary = self._bench.vary
+        return [task.with_variant(number) if vary and task.manifest.has_variants else task for task in self._tasks]
+
     def _path(self, job: Job) -> Path:
         return self._folder.trial_path(
             trial_header(job.entrant, job.entrant.lanes[0], job.task, job.number, self._bench)
@@ -191,8 +198,8 @@ class _Sweep:
         names = {job.task.name for job, path in zip(jobs, paths, strict=True) if _without_id(path) in others}
         if names:
             self._watcher.on_notice(
-                f"The folder holds trials of {', '.join(sorted(names))} with other budgets, or of another version of "
-                "the task or the rules. They are kept apart from this command's trials, and are not resumed."
+                f"The folder holds trials of {', '.join(sorted(names))} with other budgets or variants, or of another "
+                "version of the task or the rules. This command's trials are new ones, and those are not resumed."
             )
 
     async def _play_here(self, job: Job, lane: Lane, journal: Journal) -> None:
