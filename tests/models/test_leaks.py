@@ -27,12 +27,13 @@ WELL_FORMED = [
     ("harmony", ' to=functions.read<|channel|>analysis<|message|>{"path": "a.py"}<|call|>'),
     ("harmony", 'commentary to=functions.read json{"path": "a.py"}'),
     ("llama", f"<|python_tag|>{LLAMA}"),
-    ("json", f"{LLAMA}; {LLAMA}"),
+    ("llama", f"{LLAMA}; {LLAMA}"),
     ("pythonic", "[read(path='a.py')]"),
     ("kimi", '<|tool_call_begin|>functions.read:0<|tool_call_argument_begin|>{"path": "a.py"}<|tool_call_end|>'),
     ("invoke", '<minimax:tool_call><invoke name="read"><parameter name="path">a.py</parameter></invoke>'),
 ]
 MALFORMED = [
+    '{"name": "read", "arguments": {"path": "a.py"}}',
     "<tool_call>\nint score = 0;\nvoid AppInit() {}\n</tool_call>",
     '<tool_call>\n{"name": "read", "arguments": {"path": "a.py"\n</tool_call>',
     '<tool_call>\n{"name": "fly", "arguments": {}}\n</tool_call>',

@@ -72,7 +72,8 @@ _SYNTAXES: list[tuple[str, str, Callable[[str, str | None], str | None]]] = [
     ("invoke", rf"<(?:\uff5cDSML\uff5c)?invoke name=\"{_NAME}\">", _closed_by("invoke>")),
     ("pythonic", r"(?:\A\s*|<\|python_start\|>|<\|tool_call_start\|>)\[(?P<name>TOOL)\(", _closed_by(r"\)\s*\]")),
     ("llama", r"<\|python_tag\|>", _json_call),
-    ("json", r"\A\s*(?=\[?\s*\{\s*(?:\"type\":\s*\"function\",\s*)?\"name\":\s*\"TOOL\")", _json_call),
+    # Llama 3 may leave out its tag. With `arguments`, bare JSON is no family's syntax: the model forgot the tags.
+    ("llama", r'\A\s*(?=\{\s*(?:"type":\s*"function",\s*)?"name":\s*"TOOL",\s*"parameters")', _json_call),
     ("json", r"\"(?:name|tool|function)\":\s*\"TOOL\"\s*,\s*\"(?:arguments|parameters|args|input)\"", _never),
     ("other", r"<\|?tool_call\b|</tool_call>|<function_calls?>|\[END_TOOL_REQUEST\]", _never),
 ]
