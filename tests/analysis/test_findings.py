@@ -54,6 +54,13 @@ def test_no_valid_call_is_the_whole_story():
     assert "as text 3 times" in finding.text
 
 
+def test_an_answer_that_eats_the_whole_budget_is_named_as_such():
+    reply = r.Reply("On and on", cut_off="tokens", usage=r.Usage(100, 2500))
+    trial = Play().add(r.Answered(reply), r.Handled(reminder="cut_off")).end("token_limit")
+    assert kinds(trial) == ["no_valid_call", "out_of_budget"]
+    assert found(trial, "out_of_budget").text.endswith("Its last answer was cut off after 2,500 tokens.")
+
+
 def test_a_valid_call_that_a_tool_refuses_is_not_an_invalid_one():
     assert kinds(Play().reject("no_file").say(reminder="no_file").end("round_limit")) == ["no_file", "out_of_budget"]
 

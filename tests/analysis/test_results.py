@@ -89,6 +89,12 @@ def test_a_regraded_trial_is_kept_apart_from_one_that_was_not():
     assert analyse([*kept, regraded.trial()]).tasks == ["catch (tests 01234567)", "catch (tests fedcba98)"]
 
 
+def test_a_name_holds_only_the_sampling_that_tells_it_apart():
+    setups = [r.Setup(model, sampling={"temperature": t, "top_k": 20}) for model, t in (("a", 1), ("a", 0), ("b", 1))]
+    results = analyse(trial for setup in setups for trial in scoring(setup, 1))
+    assert [trial.setup for trial in results.trials] == ["a temperature=1", "a temperature=0", "b"]
+
+
 def test_variants_pool_when_every_setup_ran_the_same_ones():
     results = analyse(Play(setup, number=n, variant=n).write().submit() for setup in "ab" for n in (1, 2))
     assert (results.tasks, results.warnings) == (["catch"], [])

@@ -9,6 +9,8 @@ from playproof.analysis.findings import TITLES
 from playproof.analysis.summary import TrialSummary
 from playproof.records.grades import BUILD
 
+_NOTHING_TO_TEST = ("no_valid_call", "no_file", "broken_build")
+
 
 class Tally(msgspec.Struct):
     passed: int = 0
@@ -44,7 +46,7 @@ def by_result(trials: Sequence[TrialSummary]) -> list[ResultRow]:
     """For the trials of one task: the builds, then the hidden tests that fail most often."""
     rows: dict[tuple[int, str], ResultRow] = {}
     for trial in trials:
-        broken = {result.phase for result in trial.results if result.name == BUILD and result.status != "passed"}
+        broken = {finding.phase for finding in trial.findings if finding.kind in _NOTHING_TO_TEST}
         for result in trial.results:
             if result.from_earlier_phase:
                 continue

@@ -73,6 +73,7 @@ class _Examiner:
     def findings(self) -> Iterator[Finding]:
         if self.phase.rounds and all(call.rejection in NO_VALID_CALL for _, call in self.calls):
             yield self._no_valid_call()
+            yield from self._budget()
             return
         yield from self._versions()
         if self.phase.grade:
@@ -81,7 +82,8 @@ class _Examiner:
         yield from self._repeated_checks()
         yield from self._own_tests()
         yield from self._rejected_calls()
-        yield from self._ending()
+        yield from self._looping()
+        yield from self._budget()
 
     def _found(self, kind: str, text: str, rounds: list[int] | None = None, evidence: str = "") -> Finding:
         return Finding(kind, text, self.phase.number, tuple(dict.fromkeys(rounds or ())), without_homes(evidence))
@@ -194,11 +196,18 @@ class _Examiner:
             text = f"{len(rejected)} of {count(len(self.calls), 'call')} were rejected: {kinds}."
             yield self._found("rejected_calls", text, [number for number, _ in rejected])
 
-    def _ending(self) -> Iterator[Finding]:
-        end, last = self.phase.end, len(self.phase.rounds)
-        if end == "looping":
+    def _looping(self) -> Iterator[Finding]:
+        if self.phase.end == "looping":
+            last = len(self.phase.rounds)
             text = f"It was stopped in round {last}, as its last rounds were all the same or had no accepted call."
             yield self._found("looping", text, [last])
-        elif end in ("round_limit", "token_limit", "time_limit", "context_full"):
+
+    def _budget(self) -> Iterator[Finding]:
+        end, last = self.phase.end, len(self.phase.rounds)
+        if end in ("round_limit", "token_limit", "time_limit", "context_full"):
             text = f"It had not finished after {count(last, 'round')}: {ENDS[end]}."
+            if last and self.phase.rounds[-1].reply.cut_off:
+                text += (
+                    f" Its last answer was cut off after {count(self.phase.rounds[-1].reply.tokens_spent, 'token')}."
+                )
             yield self._found("out_of_budget", text, [last] if last else [])

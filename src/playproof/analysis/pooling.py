@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from playproof.analysis.privacy import without_urls
 from playproof.analysis.ranking import Scores
 from playproof.analysis.wording import count, duration, listing
-from playproof.records import Trial, name_setups
+from playproof.records import Setup, Trial, name_setups
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -71,7 +72,16 @@ def _grouped(trials: Iterable[Trial], key: Callable[[Trial], str]) -> dict[str, 
 
 
 def _public_names(trials: Sequence[Trial]) -> dict[str, str]:
-    names = {key: without_urls(name) for key, name in name_setups([trial.setup for trial in trials]).items()}
+    """A name holds only the sampling values that tell it from a namesake; the report lists the rest as settings."""
+    brief: dict[str, Setup] = {}
+    for namesakes in _grouped(trials, lambda trial: replace(trial.setup, sampling={}).name).values():
+        setups = {trial.setup.id: trial.setup for trial in namesakes}
+        for key, setup in setups.items():
+            own = setup.sampling.items()
+            telling = {k: v for k, v in own if any(other.sampling.get(k) != v for other in setups.values())}
+            brief[key] = replace(setup, sampling=telling)
+    distinct = name_setups(list(brief.values()))
+    names = {key: without_urls(distinct[setup.id]) for key, setup in brief.items()}
     taken = list(names.values())
     return {key: name if taken.count(name) == 1 else f"{name} #{key[:6]}" for key, name in names.items()}
 

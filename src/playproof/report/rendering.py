@@ -16,7 +16,7 @@ from playproof.report import tables
 from playproof.text import printable
 from playproof.version import __version__
 
-_SCRIPTS = ("charts.js", "compare.js", "code.js", "games.js", "page.js")
+_SCRIPTS = ("chart-parts.js", "chart-kinds.js", "charts.js", "compare.js", "code.js", "games.js", "page.js")
 _STYLES = ("base.css", "overview.css", "trial.css")
 
 

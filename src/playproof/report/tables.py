@@ -44,7 +44,7 @@ def scores(results: Results) -> Table:
             percent(standing.score.value) if standing.score else "unscored",
             score_interval(standing),
             places(standing),
-            f"{standing.flawless} of {standing.scored}",
+            f"{standing.flawless} of {standing.scored}" if standing.scored else UNKNOWN,
             str(standing.unscored or ""),
         ]
         for standing in results.standings

@@ -30,10 +30,13 @@ function setCode(block) {
   const numbered = numbers?.split(",");
   const lines = document.createDocumentFragment();
   // The first character keeps the HTML parser from dropping an empty first line.
-  block.textContent.slice(1).split("\n").forEach((text, index) => {
-    const line = lines.appendChild(element("div", {}, ...coloured(text, text.length < 1000 && grammar)));
-    Object.assign(line.dataset, { number: numbered?.[index] ?? index + 1, mark: marks?.[index] ?? "" });
-  });
+  block.textContent
+    .slice(1)
+    .split("\n")
+    .forEach((text, index) => {
+      const line = lines.appendChild(element("div", {}, ...coloured(text, text.length < 1000 && grammar)));
+      Object.assign(line.dataset, { number: numbered?.[index] ?? index + 1, mark: marks?.[index] ?? "" });
+    });
   block.replaceChildren(lines);
   delete block.dataset.code;
 }

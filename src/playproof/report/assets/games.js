@@ -24,7 +24,8 @@ async function paintPoster(screen) {
   stage.remove();
 }
 
-const queuePoster = (screen) => (posters = posters.then(() => paintPoster(screen)).then(() => new Promise(requestAnimationFrame)));
+const queuePoster = (screen) =>
+  (posters = posters.then(() => paintPoster(screen)).then(() => new Promise(requestAnimationFrame)));
 
 const posterWatcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {

@@ -71,7 +71,11 @@ function filterTrials() {
   const rows = all(".trial-list > a");
   for (const row of rows) {
     const { dataset: about } = row;
-    row.hidden = Boolean((scope && +about.of !== scope) || (setup && about.setup !== setup) || (finding && !about.findings.split(" ").includes(finding)));
+    row.hidden = Boolean(
+      (scope && +about.of !== scope) ||
+      (setup && about.setup !== setup) ||
+      (finding && !about.findings.split(" ").includes(finding)),
+    );
   }
   byId("trial-count").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
 }
