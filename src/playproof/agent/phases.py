@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 class Player(msgspec.Struct):
     """All that a trial needs besides its task and its records."""
 
-    client: "Client"
+    client: "Client | None"
+    """None where the agent brings its own model."""
     agent: Agent
     graders: Executor
     on_progress: OnProgress | None = None
@@ -42,7 +43,8 @@ async def play_trial(task: Task, journal: Journal, player: Player) -> None:
     except Exception as error:
         # One trial's trouble must not end a night's sweep, nor count against the model.
         ended = TrialEnded("setup_error", f"A fault in Playproof itself: {error!r}. Please report it.")
-    ended.message = player.client.redact(ended.message)
+    if player.client:
+        ended.message = player.client.redact(ended.message)
     journal.append(ended)
 
 

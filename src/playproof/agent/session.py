@@ -37,13 +37,13 @@ class Session:
         self,
         task: Task,
         journal: Journal,
-        client: "Client",
+        client: "Client | None",
         workspace: Workspace,
         on_version: Callable[[int], None],
         on_progress: OnProgress | None = None,
     ) -> None:
         self.task = task
-        self.client = client
+        self._client = client
         self.workspace = workspace
         self.trial = journal.trial
         self.phase = journal.trial.phases[-1]
@@ -53,6 +53,11 @@ class Session:
         self._on_progress = on_progress
         self._files = self.trial.versions[self.phase.versions[-1]]
         self._last_version = max(self.trial.versions)
+
+    @property
+    def client(self) -> "Client":
+        assert self._client, "an agent that brings its own model asks no server"
+        return self._client
 
     def ending(self) -> End | None:
         return ending(self.phase, self.budget)
@@ -73,8 +78,11 @@ class Session:
             raise
         if reply.cut_off == "context":
             self._require_fair_window((reply.usage.tokens_in or 0) + reply.tokens_spent)
-        self._journal.append(Answered(reply))
+        self.begin_round(reply)
         return reply
+
+    def begin_round(self, reply: Reply) -> None:
+        self._journal.append(Answered(reply))
 
     async def new_version(self) -> Version | None:
         """The workspace as a new version, to be put in a Call; None when nothing changed."""

@@ -18,6 +18,7 @@ COMMANDS = {
     "grade": "Grade a solution with a task's hidden tests.",
     "regrade": "Grade a run's stored versions with today's tests.",
     "task": "List, show, create and validate tasks.",
+    "mcp": "Serve a game task to any coding agent that speaks MCP.",
     "sc": "Run, check, screenshot, export and play SC# programs.",
 }
 INTERRUPTED = 130

@@ -11,6 +11,9 @@ from playproof.records.base import Record
 Build = Literal["scaffolded", "cumulative"]
 CallProtocol = Literal["native", "text"]
 
+MCP_AGENT = "mcp"
+"""The agent of a setup whose model, sampling and tokens are out of our sight."""
+
 
 class Setup(Record):
     """A model as it was served and driven. Every field but `title` is part of its identity; no URL is."""
