@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from playproof.scsharp import library
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Indirect
 from playproof.scsharp.check.fields import constant_of, field_type
 from playproof.scsharp.check.groups import MethodGroup
 from playproof.scsharp.check.resolve import reject_if_unsupported
-from playproof.scsharp.check.symbols import DeclaredType, Field, Member, Method, NestedType, Property
+from playproof.scsharp.check.symbols import DeclaredType, Field, Member, Method, NestedType, Property, library_type
 from playproof.scsharp.check.types import (
     INT,
     STRING,
@@ -106,7 +107,12 @@ def meaning_of(
 
 
 def static_member(body: Body, owner: Type, name: str, type_arguments: Sequence[Type], at: int) -> tree.Node:
-    members = visible(body, body.world.members(owner, name), at)
+    members = body.world.members(owner, name)
+    if library_type(owner, "Enumerable"):
+        # LINQ's methods are spread over several files, so that a program reads only those that it uses.
+        holders = (body.world.library_type(holder) for holder in library.extension_classes(name))
+        members = [member for holder in holders for member in body.world.members(holder, name)] or members
+    members = visible(body, members, at)
     if not members:
         raise _unknown(body, owner, name, at)
     return meaning_of(body, [m for m in members if m.is_static] or members, None, type_arguments, at)
