@@ -11,6 +11,7 @@ from playproof.analysis.privacy import without_urls
 from playproof.analysis.results import Results
 from playproof.analysis.wording import count, duration
 from playproof.records import Setup, Trial
+from playproof.records.setups import MCP_AGENT
 
 
 class SetupSheet(msgspec.Struct, frozen=True):
@@ -58,6 +59,10 @@ def _settings(trials: Sequence[Trial]) -> dict[str, str]:
         "Playproof": _each(start.playproof for start in starts),
         "Run on": dates(trials),
     }
+    if setup.agent == MCP_AGENT:
+        settings |= dict.fromkeys(("Mode", "Sampling", "Tokens", "Access to the disk"), "unknown")
+        settings["Agent"] = f"{_each(agents)}, an outside agent over MCP, rules {rules}"
+        settings["Budget of a phase"] = _each(count(start.budget.rounds, "call") for start in starts)
     return {name: without_urls(value) for name, value in settings.items() if value}
 
 
@@ -72,6 +77,8 @@ def _commands(trials: Sequence[Trial]) -> list[str]:
     setup = trials[0].setup
     if setup.scripted:
         return ["playproof demo"]
+    if setup.agent == MCP_AGENT:
+        return [_mcp_command(trial) for trial in trials]
     runs: dict[tuple[str, str, bool], list[Trial]] = {}
     for trial in trials:
         runs.setdefault((trial.task.name, trial.started.conditions, trial.task.variant > 0), []).append(trial)
@@ -86,6 +93,13 @@ def _commands(trials: Sequence[Trial]) -> list[str]:
     start = ["playproof", "run", "--url", "URL", "--model", _base_name(setup.model)]
     commands = ([*start, *_repeated("--task", names), *options] for options, names in tasks.items())
     return [shlex.join(map(without_urls, words)) for words in commands]
+
+
+def _mcp_command(trial: Trial) -> str:
+    setup, task = trial.setup, trial.task
+    words = ["playproof", "mcp", f"./{task.name}" if task.path else task.name, "--model", _base_name(setup.model)]
+    words += ["--trial", str(trial.number), "--variant", str(task.variant), *_repeated("--label", _pairs(setup.labels))]
+    return shlex.join(map(without_urls, [*words, "--max-rounds", str(trial.started.budget.rounds)]))
 
 
 def _setup_options(setup: Setup) -> list[str]:

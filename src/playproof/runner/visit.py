@@ -4,6 +4,7 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -85,7 +86,8 @@ class Visit:
                 if name == GET_TASK:
                     return Response(self._describe())
                 response = visitor.call(name, arguments)
-                await asyncio.wait([response, playing], return_when=asyncio.FIRST_COMPLETED)
+                either: list[asyncio.Future[Any]] = [response, playing]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                 if response.done():
                     return response.result()
             try:
