@@ -14,7 +14,7 @@ CALL_CUT_OFF = (
 AFTER_SUBMIT = "Not run: the work was already submitted."
 TOO_MANY_CALLS = f"Not run: an answer may hold at most {CALLS_IN_AN_ANSWER} calls."
 # Without a request at its end, a small model takes the prompt for a document and writes on.
-BEGIN_APP = "Call CreateFile now."
+BEGIN = {"app": "Call CreateFile now.", "shell": "Call your tools now: write the program, then run it to check it."}
 RESET = "Your code was replaced with a working solution of the phases so far. Look at it before you change it."
 NATIVE_HINT = "Call the tool through the tool-calling interface, one complete call at a time."
 TEXT_HINT = "Write each call on a line of its own, as CALL Name(argument=value), with code in closed fenced blocks."

@@ -104,7 +104,6 @@ def _next_phase(task: Task, trial: Trial, workspace: Workspace) -> PhaseStarted:
         return PhaseStarted(number, prompt)
     system, tools = describe_tools(workspace, trial.setup.protocol)
     if number == 1:
-        closing = f"\n{messages.BEGIN_APP}" if task.workspace == "app" else ""
-        return PhaseStarted(number, task.opening_prompt(number) + closing, system, tools)
+        return PhaseStarted(number, f"{task.opening_prompt(number)}\n{messages.BEGIN[task.workspace]}", system, tools)
     prompt = f"{task.opening_prompt(number)}\n{messages.scaffolded(number)}"
     return PhaseStarted(number, prompt, system, tools, scaffold())

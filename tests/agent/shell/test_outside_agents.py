@@ -4,6 +4,7 @@ import pytest
 from support.programs import require_program
 from support.shell import GREETER, play, require_agent, write_task
 
+from playproof.agent.messages import BEGIN
 from playproof.demo.script import call, in_order
 from playproof.errors import UsageError
 
@@ -41,7 +42,7 @@ def test_an_agent_from_a_template_plays_with_its_own_prompts(tmp_path):
     assert trial.flawless, trial.ended
     assert trial.setup.agent == "mini"
     said = [message["content"] for message in turns[-1].messages if message["role"] != "assistant"]
-    assert said == ["Start a command with $.", "Do: Greet in main.py.\n", "Got: ", "Got: hello"]
+    assert said == ["Start a command with $.", f"Do: Greet in main.py.\n\n{BEGIN['shell']}", "Got: ", "Got: hello"]
     assert not {"temperature", "tools"} & turns[0].body.keys()
 
 
