@@ -27,6 +27,8 @@ class Phase(msgspec.Struct, frozen=True):
     number: int
     """Counted from 1."""
     title: str
+    root: Path
+    """The task's folder."""
     folder: Path
     prompt: str
     """What the phase asks for. The language guide is not part of it."""
@@ -37,7 +39,7 @@ class Phase(msgspec.Struct, frozen=True):
     def read(self, name: str) -> str:
         """The text of one of the phase's files, in this variant."""
         path = self.folder / name
-        return fill(read_text(path), self.values, str(path)) if self.values else read_text(path)
+        return fill(path, self.root, self.values | {"phase": self.number}) if self.values else read_text(path)
 
     @property
     def rules(self) -> dict[str, str]:
@@ -138,7 +140,7 @@ def _check_references(folder: Path, manifest: Manifest) -> None:
 def _load_phases(folder: Path, manifest: Manifest, variant: int) -> tuple[Phase, ...]:
     phases = []
     for number, entry in enumerate(manifest.phases or [PhaseEntry(manifest.title, ".")], 1):
-        phase = Phase(number, entry.title, folder / entry.folder, "", entry.retires, choose(manifest, variant))
+        phase = Phase(number, entry.title, folder, folder / entry.folder, "", entry.retires, choose(manifest, variant))
         prompt = phase.read(PROMPT)
         if "{{required}}" in prompt:
             prompt = prompt.replace("{{required}}", phase.read(REQUIRED).strip())

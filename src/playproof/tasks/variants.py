@@ -3,10 +3,12 @@
 import functools
 import hashlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from playproof.errors import UsageError
+from playproof.tasks.files import read_text
 from playproof.tasks.manifest import Manifest, Value
 
 if TYPE_CHECKING:
@@ -31,24 +33,33 @@ def _pick(values: tuple[Value, ...], variant: int, label: str) -> Value:
     return values[int.from_bytes(digest[:8]) % len(values)]
 
 
-def fill(text: str, values: Mapping[str, Value], origin: str) -> str:
-    """Renders a Jinja template. Its usual braces would clash with SC#'s, so it has other delimiters."""
+def fill(path: Path, root: Path, values: Mapping[str, Value]) -> str:
+    """Renders a Jinja template, which may include others from the task's folder, `root`."""
     import jinja2
 
     try:
-        return _template(text).render(values)
+        return _environment(root.resolve()).get_template(path.relative_to(root).as_posix()).render(values)
     except jinja2.TemplateSyntaxError as error:
-        raise UsageError(f"{origin}:{error.lineno}: {error.message} Mend the template.") from None
-    except (jinja2.TemplateError, ArithmeticError, TypeError) as error:
-        raise UsageError(f"{origin}: {error}. Mend the template, which can use: {', '.join(values)}.") from None
+        raise UsageError(f"{root / str(error.name)}:{error.lineno}: {error.message}. Mend the template.") from None
+    except (jinja2.TemplateError, ArithmeticError, TypeError, RecursionError) as error:
+        raise UsageError(f"{path}: {error}. Mend the template, which can use: {', '.join(values)}.") from None
 
 
-@functools.lru_cache(maxsize=64)
-def _template(text: str) -> "jinja2.Template":
-    from jinja2 import StrictUndefined
+@functools.lru_cache(maxsize=16)
+def _environment(root: Path) -> "jinja2.Environment":
+    from jinja2 import FunctionLoader, StrictUndefined
     from jinja2.sandbox import SandboxedEnvironment
 
-    environment = SandboxedEnvironment(
+    def load(name: str) -> tuple[str, None, Callable[[], bool]]:
+        path = (root / name).resolve()
+        if not path.is_relative_to(root):
+            raise UsageError(f"A template names '{name}', which is not in {root}. Put it there, or mend the path.")
+        text = read_text(path)
+        return text, None, lambda: read_text(path) == text
+
+    # Jinja's usual braces would clash with SC#'s.
+    return SandboxedEnvironment(
+        loader=FunctionLoader(load),
         variable_start_string="<%=",
         variable_end_string="%>",
         block_start_string="<%",
@@ -60,4 +71,3 @@ def _template(text: str) -> "jinja2.Template":
         undefined=StrictUndefined,
         finalize=lambda value: str(value).lower() if isinstance(value, bool) else value,
     )
-    return environment.from_string(text)
