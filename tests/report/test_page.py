@@ -190,7 +190,8 @@ def test_the_final_and_the_best_game_play(open_report, played):
         page.get_by_role("button", name=version).click()
         wait_until(page, screen, lambda x: 0.48 < x < 0.52)
         page.keyboard.down("ArrowLeft")
-        wait_until(page, screen, reached)
+        # On a busy machine the game may be over before the key arrives. Enter starts it again.
+        wait_until(page, screen, lambda x, reached=reached: reached(x) or page.keyboard.press("Enter"))
         page.keyboard.up("ArrowLeft")
     shot = page.get_by_alt_text("The screen when Hidden_PaddleMoves failed")
     shot.scroll_into_view_if_needed()

@@ -1,8 +1,6 @@
 // Games in the page: a still of each as it scrolls into view, and at most one that is being played.
 
 const POSTER_FRAMES = 45;
-// A heavy game gets an earlier frame rather than stall the page.
-const POSTER_MS = 120;
 
 let playing = null;
 let posters = Promise.resolve();
@@ -15,9 +13,11 @@ async function paintPoster(screen) {
   stage.style.cssText = "position: fixed; top: 0; left: -1000px; width: 640px; height: 480px";
   const player = Playproof.play(stage, bundleOf(screen.dataset.game), { seed: 1, paused: true });
   await player.ready;
-  const deadline = performance.now() + POSTER_MS;
-  do player.step(5);
-  while (!player.error && player.frames < POSTER_FRAMES && performance.now() < deadline);
+  // A few frames at a time, so that a heavy game doesn't stall the page.
+  while (!player.error && player.frames < POSTER_FRAMES) {
+    player.step(9);
+    await new Promise((resume) => setTimeout(resume));
+  }
   screen.querySelector("canvas").getContext("2d").drawImage(player.screen, 0, 0);
   screen.classList.add("painted");
   player.stop();
