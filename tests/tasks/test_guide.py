@@ -69,7 +69,8 @@ def test_every_call_in_the_guide_compiles_and_runs():
 def test_what_is_out_is_named():
     out = re.search(r"^Not in SC#: .*", TEXT, re.MULTILINE)[0]
     # Corners of constructs that are in, or words that no game needs; the compiler's error says what to write.
-    rare = {"rethrow", "sizeof", "extern", "join", "ref", "ref-lambda", "destructor", "rank", "range", "field"}
+    rare = {"rethrow", "sizeof", "extern", "join", "destructor", "rank", "range", "field"}
+    rare |= {"ref", "ref-lambda", "lambda-result"}
     spelled = {"preprocessor": "#if", "lock": "threads"}
     for construct, (what, _) in CONSTRUCTS.items():
         words = {construct, spelled.get(construct, construct), re.sub(r"^the type ", "", what).split()[0].strip("',")}
