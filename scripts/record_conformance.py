@@ -6,9 +6,10 @@ python scripts/record_conformance.py [tests/conformance/cases/FILE.txt ...]
 import sys
 from pathlib import Path
 
-from roslyn import judge
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from conformance.casefile import CASE_FILES, read_cases, write_cases
+from roslyn import judge
 
 
 def main() -> None:

@@ -30,6 +30,7 @@ USINGS = [
 ]
 REFERENCES = ["System.Runtime", "System.Console", "System.Collections", "System.Linq", "System.Memory"]
 REFERENCES += ["System.Diagnostics.StackTrace", "System.Text.Json", "System.Threading.Thread"]
+REFERENCES += ["System.Numerics.Vectors", "System.Text.RegularExpressions"]
 ENVIRONMENT = {
     "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
     "DOTNET_NOLOGO": "1",
@@ -53,13 +54,14 @@ static class Runner {
                 var frames = new System.Diagnostics.StackTrace(error, true).GetFrames();
                 line = frames.Select(frame => frame.GetFileLineNumber()).FirstOrDefault(found => found > 0);
             }
-            stdout.WriteLine(System.Text.Json.JsonSerializer.Serialize(new object[] { output.ToString(), thrown, line }));
+            object[] row = { output.ToString(), thrown, line };
+            stdout.WriteLine(System.Text.Json.JsonSerializer.Serialize(row));
         }
     }
 }
 """
 TOKEN = re.compile(
-    r"""(?P<blank>\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)|\$*"{3}.*?"{3}|(?P<interpolated>\$@?"|@\$")"""
+    r"""(?P<blank>\s+|//[^\n]*|/\*.*?\*/|(?<![^\n])#[^\n]*)|\$*"{3}.*?"{3}|(?P<interpolated>\$@?"|@\$")"""
     r"""|@"(?:[^"]|"")*"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|\w+|.""",
     re.S,
 )
@@ -117,18 +119,18 @@ def declarations(source: str) -> Iterator[tuple[str, str]]:
 
 
 def as_csharp(source: str, number: int) -> str:
-    body = []
+    body, usings = [], "".join(f"using {name}; " for name in USINGS)
     for front, rest in declarations(source):
         word = next_token(rest, 0)[0] if rest else "const"
         if word == "using":
             body.append(front)
+            usings += rest
         elif rest.startswith("static class") and "(this " in rest:
             body.append(f"}} {front}{rest} partial class Wrapper {{")  # C# has no nested extension methods
         else:
             body.append(front + ("" if word in NEEDS_NO_STATIC or word in ";[" else "static ") + rest)
     # The static constructor makes the globals initialise before Main, and not at their first use.
     opening = "partial class Wrapper { static Wrapper() { } public static void RunWrapped() { Main(); }"
-    usings = "".join(f"using {name}; " for name in USINGS)
     return f"{usings}namespace Program{number}; {opening}\n#line 1\n{''.join(body)}\n}}\n"
 
 
@@ -139,8 +141,8 @@ def newest(root: Path, pattern: str) -> Path:
     return found[-1]
 
 
-def judge(sources: Sequence[str]) -> list[Verdict]:
-    """What C# makes of each program: its output, the exception that ended it, or its first compile error."""
+def judge(sources: Sequence[str], run: bool = True) -> list[Verdict]:
+    """What C# makes of each program: its first compile error or, if run, its output and any exception."""
     root = Path(os.environ.get("DOTNET_ROOT", ""))
     references = newest(root, "packs/Microsoft.NETCore.App.Ref/*/ref/net*")
     framework = {"name": "Microsoft.NETCore.App", "version": newest(root, "shared/Microsoft.NETCore.App/*").name}
@@ -169,6 +171,8 @@ def judge(sources: Sequence[str]) -> list[Verdict]:
             for name, line, message in sorted(errors, key=lambda error: int(error[1])):
                 message = re.sub(r"(Program\d+\.)?Wrapper\.", "", message)
                 verdicts.setdefault(int(name), Verdict("rejected", line=int(line), detail=message))
+        if not run and not built.returncode:
+            return [verdicts.get(number, Verdict("prints")) for number in range(len(sources))]
         ran = built if built.returncode else dotnet("batch.dll", *map(str, accepted))
         if ran.returncode:
             sys.exit(f"dotnet failed:\n{ran.stdout[-2000:]}{ran.stderr[:2000]}")

@@ -60,5 +60,6 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def write_cases(path: Path, cases: list[Case]) -> None:
-    text = "\n".join(f"=== {case.name}\n{case.text}{case.csharp}" for case in cases)
+    preface = ("\n" + path.read_text(encoding="utf-8")).split("\n=== ")[0]
+    text = (preface + "\n").lstrip("\n") + "\n".join(f"=== {case.name}\n{case.text}{case.csharp}" for case in cases)
     path.write_text(text, encoding="utf-8", newline="\n")

@@ -1,15 +1,18 @@
 """What SC# makes of a program, in the terms in which Roslyn's verdicts are recorded."""
 
 from conformance.casefile import Verdict
-from playproof.arcade.console import run_console
+
+from playproof.arcade.console import CONSOLE_STEPS, run_once
 from playproof.scsharp import CompileError, Source
 
 
-def scsharp_verdict(source: str) -> Verdict:
+def scsharp_verdict(source: str, *, optimise: bool) -> Verdict:
     try:
-        run = run_console(Source("case.scs", source))
+        run = run_once(Source("case.scs", source), CONSOLE_STEPS, optimise=optimise)
     except CompileError as error:
-        return Verdict("rejected", line=min(found.line for found in error.diagnostics), detail=str(error))
+        # Without the quoted source, which holds the very words that a case looks for.
+        wording = "\n".join(f"{found.headline} ({found.hint})" for found in error.diagnostics)
+        return Verdict("rejected", line=error.diagnostics[0].line, detail=wording)
     if run.failure:
         return Verdict("throws", run.output, run.failure.line or 0, str(run.failure))
     return Verdict("prints", run.output)
