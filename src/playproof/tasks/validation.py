@@ -81,9 +81,9 @@ def _checks(task: Task, validation: Validation, seeds: int, variants: int) -> It
             yield from (job.result() for job in references + others)
         finally:
             pool.shutdown(cancel_futures=True)
-    if len(manifest.solutions) < LEAST_SOLUTIONS:
+    if (solutions := sum(solution.variant == 0 for solution in manifest.solutions)) < LEAST_SOLUTIONS:
         cure = "Have a model write each from the prompt alone, and list it under [[solutions]]."
-        yield Check("solution", False, f"{len(manifest.solutions)} of the {LEAST_SOLUTIONS} needed", (cure,))
+        yield Check("solution", False, f"{solutions} of the {LEAST_SOLUTIONS} needed", (cure,))
     if task.workspace == "app":
         if all(job.result().ok for job in references):
             yield check_mutants(task, validation)
