@@ -85,7 +85,7 @@ def test_the_end_of_a_phase_brings_the_next_prompt(tmp_path):
     calls = [("CreateFile", {"content": game()}), ("ViewFile", {}), ("GetTask", {}), mend, ("SubmitApp", {})]
     results = visit(write_task(tmp_path, 2), tmp_path / "run", *calls, options=["--max-rounds", "2"])
     assert "used all the calls" in results[1][0]
-    assert results[1][0].rstrip().endswith("Now do phase 2 of 2.\n\n- R3: lives starts at 3.")
+    assert results[1][0].rstrip().endswith("Now do phase 2 of 2, with 2 new calls.\n\n- R3: lives starts at 3.")
     assert all(part in results[2][0] for part in ("R1:", "R3:", "phase 2 of 2", "exists already"))
     assert [phase.outcome for phase in only_trial(tmp_path / "run").phases] == ["slow", "pass"]
 

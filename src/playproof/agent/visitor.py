@@ -59,7 +59,8 @@ class Visitor:
             session.finish_round(await loop.respond(session, phase.rounds[-1].reply))
         if end := session.ending():
             return end
-        self.say_next(f"Now do phase {phase.number} of {len(session.task.phases)}.\n\n{phase.started.prompt}")
+        heading = f"Now do phase {phase.number} of {len(session.task.phases)}, with {session.budget.rounds} new calls."
+        self.say_next(f"{heading}\n\n{phase.started.prompt}")
         self.ready.set()
         while not self._left:
             began = time.monotonic()

@@ -31,7 +31,8 @@ def command(
 ) -> None:
     """Serve one trial of a game task over MCP, on standard input and output. Your agent starts this command.
 
-    The trial is recorded and graded like any other. See it with `playproof show DIR`.
+    The trial is recorded and graded like any other. See it with `playproof show DIR`. A task in phases is always
+    built cumulatively.
 
     \b
     Examples:
