@@ -16,7 +16,7 @@ from roslyn import judge
 from playproof.scsharp import CompilerFault
 
 BATCH = 250
-RECORDED_SEEDS = 30
+RECORDED_SEEDS = 16
 
 
 def difference(source: str, csharp: Verdict, optimise: bool) -> str | None:

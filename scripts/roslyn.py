@@ -153,7 +153,7 @@ def judge(sources: Sequence[str], run: bool = True) -> list[Verdict]:
     with tempfile.TemporaryDirectory() as folder:
 
         def dotnet(*arguments: str) -> subprocess.CompletedProcess[str]:
-            command, environment = [root / "dotnet", *arguments], os.environ | ENVIRONMENT
+            command, environment = [str(root / "dotnet"), *arguments], os.environ | ENVIRONMENT
             return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
 
         Path(folder, "runner.cs").write_text(RUNNER)

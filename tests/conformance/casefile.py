@@ -15,12 +15,14 @@ from typing import Literal
 
 import msgspec
 
+Kind = Literal["prints", "throws", "rejected"]
+
 CASE_FILES = sorted((Path(__file__).parent / "cases").glob("*.txt"))
 VERDICT = re.compile(r"^--- (prints|throws|rejected)(?: at line (\d+): (.*))?\n", re.M)
 
 
 class Verdict(msgspec.Struct, frozen=True):
-    kind: Literal["prints", "throws", "rejected"]
+    kind: Kind
     output: str = ""
     line: int = 0
     detail: str = ""
@@ -54,7 +56,7 @@ def read_cases(path: Path) -> list[Case]:
         verdict = None
         if recorded:
             kind, line, detail, output = recorded
-            verdict = Verdict(kind, output, int(line or 0), detail or "")
+            verdict = Verdict(msgspec.convert(kind, Kind), output, int(line or 0), detail or "")
         cases.append(Case(name, text.rstrip("\n") + "\n", verdict))
     return cases
 

@@ -2,15 +2,14 @@
 
 import re
 from functools import cache
-from pathlib import Path
 from random import Random
 
 import wasmtime
 from conformance.casefile import CASE_FILES, read_cases
 
-import playproof.tasks
 from playproof.arcade.machine import wasm_bytes
 from playproof.scsharp import CompileError, Source, compile_program
+from playproof.tasks import APP_FILE, builtin_names, load_task, reference
 
 # Each piece keeps the blanks after it. Strings are split too, so that holes and escapes get mutated.
 PIECE = re.compile(r"(?:\d[\w.]*|\w+|[-+*/%&|^<>=!?.]{1,3}|.)\s*", re.S)
@@ -36,10 +35,10 @@ GAME_SHARE = 0.04
 def originals() -> tuple[list[str], list[str]]:
     """Console programs, the valid ones several times over, and games."""
     cases = [case for path in CASE_FILES for case in read_cases(path)]
-    games = sorted((Path(playproof.tasks.__file__).parent / "builtin").rglob("reference.scs"))
+    tasks = [task for task in map(load_task, builtin_names()) if task.workspace == "app"]
     return (
-        [case.source for case in cases for _ in range(1 if case.csharp.kind == "rejected" else 4)],
-        [path.read_text(encoding="utf-8") for path in games],
+        [case.source for case in cases for _ in range(1 if case.csharp and case.csharp.kind == "rejected" else 4)],
+        [reference(task)[APP_FILE] for task in tasks],
     )
 
 
