@@ -1,10 +1,16 @@
-"""Grades every version of a trial on worker threads, while the model goes on."""
+"""Grades every version of a trial in the background, while the model goes on."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import Executor
+from functools import partial
+from typing import TypeVar
 
+from playproof.agent.workers import in_worker
 from playproof.records import Examined, Grade, Graded, Journal, Phase, Trial
-from playproof.tasks import GradingFault, Task, grade
+from playproof.tasks import Files, GradingFault, Task, grade
+
+T = TypeVar("T")
 
 
 def versions_to_grade(phase: Phase) -> list[int]:
@@ -12,13 +18,12 @@ def versions_to_grade(phase: Phase) -> list[int]:
     return [version for version in phase.versions if version] or [0]
 
 
-def grade_version(task: Task, trial: Trial, phase: int, version: int) -> Grade:
+def grading_of(task: Task, trial: Trial, phase: int, version: int) -> Callable[[], Grade]:
     """A scaffolded phase is given the earlier phases' code, so it earns nothing for their tests."""
-    return grade(task, trial.versions[version], phase, regressions=trial.setup.build == "cumulative")
+    return partial(grade, task, trial.versions[version], phase, regressions=trial.setup.build == "cumulative")
 
 
-def examine_version(task: Task, trial: Trial, phase: Phase, final: Grade) -> Examined | None:
-    files = trial.versions[phase.versions[-1]]
+def examine_version(task: Task, files: Files, phase: int, final: Grade) -> Examined | None:
     if task.workspace != "app" or not files:
         return None
     from playproof.tasks.app.evidence import failure_screenshots, unchecked_rules
@@ -27,7 +32,7 @@ def examine_version(task: Task, trial: Trial, phase: Phase, final: Grade) -> Exa
         screenshots = failure_screenshots(task, files, final)
     except GradingFault:
         screenshots = {}  # The grade stands without its pictures.
-    return Examined(phase.number, screenshots, unchecked_rules(task, files, phase.number))
+    return Examined(phase, screenshots, unchecked_rules(task, files, phase))
 
 
 class Timeline:
@@ -39,6 +44,7 @@ class Timeline:
         self._pool = pool
         self._phase = journal.trial.phases[-1]
         self._jobs: dict[int, asyncio.Task[None]] = {}
+        self._turn = asyncio.Lock()
 
     def add(self, version: int) -> None:
         if version not in self._phase.grades and version not in self._jobs:
@@ -56,8 +62,8 @@ class Timeline:
                     raise
         final = self._phase.grades[self._phase.versions[-1]]
         if self._phase.evidence is None:
-            arguments = self._task, self._journal.trial, self._phase, final
-            if evidence := await asyncio.wrap_future(self._pool.submit(examine_version, *arguments)):
+            files = self._journal.trial.versions[self._phase.versions[-1]]
+            if evidence := await self._run(partial(examine_version, self._task, files, self._phase.number, final)):
                 self._journal.append(evidence)
 
     async def aclose(self) -> None:
@@ -67,5 +73,13 @@ class Timeline:
 
     async def _grade(self, version: int) -> None:
         phase = self._phase.number
-        work = self._pool.submit(grade_version, self._task, self._journal.trial, phase, version)
-        self._journal.append(Graded(phase, version, await asyncio.wrap_future(work)))
+        work = grading_of(self._task, self._journal.trial, phase, version)
+        self._journal.append(Graded(phase, version, await self._run(work)))
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        """One at a time, so that a burst of edits doesn't stand before every check that a model waits for."""
+        async with self._turn:
+            if self._task.workspace == "shell":  # Its tests run in a sandbox, so the thread only waits.
+                return await asyncio.wrap_future(self._pool.submit(work))
+            result, _ = await in_worker(work)
+            return result

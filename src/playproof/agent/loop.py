@@ -72,7 +72,7 @@ async def _run_call(session: Session, attempt: Attempt) -> tuple[Call, bool]:
         rejection=result.rejection,
         failed=result.failed,
         check=result.check,
-        seconds=round(time.monotonic() - began, 3),
+        seconds=round(time.monotonic() - began if result.seconds is None else result.seconds, 3),
         version=None if attempt.tool.read_only or result.rejection else await session.new_version(),
     )
     return call, result.submitted

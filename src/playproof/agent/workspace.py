@@ -17,6 +17,8 @@ class ToolResult(msgspec.Struct):
     check: AppCheck | None = None
     submitted: bool = False
     """The phase is over."""
+    seconds: float | None = None
+    """Its own time, where it may also have waited for other trials."""
 
 
 class Tool(msgspec.Struct):

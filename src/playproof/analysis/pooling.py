@@ -10,6 +10,7 @@ from playproof.analysis.privacy import without_urls
 from playproof.analysis.ranking import Scores
 from playproof.analysis.wording import count, duration, listing
 from playproof.records import Setup, Trial, name_setups
+from playproof.records.setups import digest
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -132,5 +133,5 @@ def identical_repeats(entries: Sequence[Entry]) -> set[str]:
         if entry.trial.scored and entry.trial.rounds and not entry.trial.setup.scripted:
             replies = (round_.reply for round_ in entry.trial.rounds)
             said = tuple((r.content, r.reasoning, *((call.name, call.arguments) for call in r.calls)) for r in replies)
-            transcripts[entry.setup, entry.task, said].append(entry.trial.id)
+            transcripts[entry.setup, entry.task, digest(said)].append(entry.trial.id)
     return {trial for trials in transcripts.values() if len(trials) > 1 for trial in trials}

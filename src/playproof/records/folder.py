@@ -40,8 +40,13 @@ class Run(msgspec.Struct):
 
 def load_run(path: Path) -> Run:
     manifest = read_manifest(path)
-    trials = [trial for file in sorted(path.glob("trials/*/*.jsonl")) if (trial := read_trial(file))]
+    trials = [trial for file in trial_files(path) if (trial := read_trial(file))]
     return Run(path, manifest, sorted(trials, key=lambda trial: trial.started.at))
+
+
+def trial_files(folder: Path) -> list[Path]:
+    """Not the `._` files that macOS leaves beside them in an archive or on a stick."""
+    return sorted(folder.glob("trials/*/[!.]*.jsonl"))
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -157,6 +157,10 @@ class Trial:
         return [round_ for phase in self.phases for round_ in phase.rounds]
 
     @property
+    def seconds(self) -> float:
+        return sum(phase.seconds for phase in self.phases)
+
+    @property
     def faults(self) -> list[ServerFault]:
         """Everything that was found wrong with the server, in order."""
         checkups = [self.started.faults, *(resumed.faults for resumed in self.resumes)]

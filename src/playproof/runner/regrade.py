@@ -5,10 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-from playproof.agent.grading import examine_version, grade_version, versions_to_grade
+from playproof.agent.grading import examine_version, grading_of, versions_to_grade
 from playproof.errors import PlayproofError, UsageError
-from playproof.records import Graded, Journal, Regraded, Trial, load_run, open_folder
+from playproof.records import Graded, Journal, Regraded, Trial, open_folder
 from playproof.records.folder import read_manifest
+from playproof.records.stored import stored_trials
 from playproof.runner.entrants import describe_task
 from playproof.tasks import GradingFault, Task, load_task
 from playproof.version import __version__
@@ -27,7 +28,7 @@ def regrade_run(path: Path, task_paths: Sequence[str | Path] = ()) -> Iterator[R
     read_manifest(path)
     tasks = {task.name: task for task in map(load_task, task_paths)}
     with open_folder(path):
-        trials = load_run(path).trials
+        trials = sorted(stored_trials(path), key=lambda trial: trial.started.at)
         if unused := tasks.keys() - {trial.task.name for trial in trials}:
             raise UsageError(f"{path} has no trial of {min(unused)}. A task's folder must keep the name that it had.")
         for trial in trials:
@@ -59,10 +60,10 @@ def _grade_again(task: Task, trial: Trial) -> Regraded:
     for phase in trial.phases:
         for version in versions_to_grade(phase):
             try:
-                event.grades.append(Graded(phase.number, version, grade_version(task, trial, phase.number, version)))
+                event.grades.append(Graded(phase.number, version, grading_of(task, trial, phase.number, version)()))
             except GradingFault:
                 if version == phase.versions[-1]:
                     raise
-        if evidence := examine_version(task, trial, phase, event.grades[-1].grade):
+        if evidence := examine_version(task, trial.versions[phase.versions[-1]], phase.number, event.grades[-1].grade):
             event.evidence.append(evidence)
     return event

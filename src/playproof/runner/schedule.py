@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 import msgspec
 
 from playproof.records import Journal, Resumed, RunFolder, Trial
+from playproof.records.stored import StoredTrial
 from playproof.runner.config import Bench
 from playproof.runner.entrants import Entrant, Lane, still_answers, trial_header
 from playproof.runner.watcher import Watcher
@@ -69,7 +70,7 @@ class Scheduler:
         journal.listener = self._watcher.on_event
         self._watcher.on_trial(journal.trial)
         await self._play(job, lane, journal)
-        return journal.trial
+        return StoredTrial(journal.trial)
 
     async def _drop_if_down(self, entrant: Entrant, lane: Lane) -> None:
         """Otherwise every later trial would wait out the same outage."""

@@ -11,8 +11,10 @@ from pathlib import Path
 import msgspec
 
 from playproof.agent.phases import Player, play_trial
+from playproof.agent.workers import MOST_WORKERS
 from playproof.errors import PlayproofError, UsageError
-from playproof.records import Invocation, Journal, RecordingError, RunFolder, Trial, open_folder, read_trial
+from playproof.records import Invocation, Journal, RecordingError, RunFolder, Trial, open_folder
+from playproof.records.stored import stored_trial
 from playproof.runner.config import Bench, SetupSpec
 from playproof.runner.entrants import Entrant, Lane, admit, launched, trial_header
 from playproof.runner.preflight import load_agents, load_tasks
@@ -29,7 +31,7 @@ class RunSummary(msgspec.Struct):
 
     path: Path
     trials: list[Trial]
-    """Those that it asked for and that have begun, now or earlier."""
+    """Those that it asked for and that have begun, now or earlier. Their rounds and versions are read from `path`."""
     played: int
     """How many of them it played or went on with."""
     problems: list[str]
@@ -55,7 +57,7 @@ class _Sweep:
         self._stack = stack
         self._tasks = load_tasks(bench)
         self._agents = load_agents(bench, self._tasks)
-        self._graders = ThreadPoolExecutor(max(1, min(4, (os.cpu_count() or 1) // 2)), "grader")
+        self._graders = ThreadPoolExecutor(MOST_WORKERS, "grader")
         stack.callback(self._graders.shutdown, wait=False, cancel_futures=True)
         self._play: Play = self._play_here
         self._workers = 0
@@ -105,7 +107,7 @@ class _Sweep:
             specs = [spec for key, spec in self._specs.items() if key in unsettled and spec not in failed]
             if len(specs) < 2:
                 return
-            spent = sum(phase.seconds for t in self._trials if t.setup.id in unsettled for phase in t.phases)
+            spent = sum(trial.seconds for trial in self._trials if trial.setup.id in unsettled)
             longest = spent / (number - 1) * (most - number + 1) / (self._bench.jobs or 1)
             self._watcher.on_notice(
                 f"The ranks of {count(len(specs), 'setup')} are open: adding trial {number} of at most {most}. "
@@ -115,18 +117,21 @@ class _Sweep:
 
     async def _play_up_to(self, trials: int, specs: list[SetupSpec]) -> None:
         """Running servers take turns trial by trial. One that we start has the GPU to itself until its setups end."""
+        new_trials = trials if trials == self._bench.trials else 1
         groups: dict[object, list[SetupSpec]] = {}
         for spec in specs:
             groups.setdefault(spec.launch, []).append(spec)
+        later = len(specs)
         for launch, group in groups.items():
+            later -= len(group)
             for start in range(1, SERVER_STARTS + 1):
-                jobs = await self._play_group(trials, group)
+                jobs = await self._play_group(trials, group, later * len(self._tasks) * new_trials)
                 crashed = any(job.trial and job.trial.end == "server_error" for job in jobs)
                 if not (launch and crashed) or start == SERVER_STARTS:
                     break
                 self._watcher.on_notice(f"The server of {group[0]} failed, so it is started again.")
 
-    async def _play_group(self, trials: int, group: list[SetupSpec]) -> list[Job]:
+    async def _play_group(self, trials: int, group: list[SetupSpec], later_jobs: int) -> list[Job]:
         async with AsyncExitStack() as stack:
             entrants = await self._admit_all(group, stack)
             jobs = [
@@ -140,7 +145,7 @@ class _Sweep:
                 paths = [self._path(job) for job in jobs]
                 self._mention_namesakes(jobs, paths)
                 at_once = self._bench.jobs or self._workers or max(len(entrant.lanes) for entrant in entrants)
-                self._watcher.on_planned(len(jobs))
+                self._watcher.on_planned(len(jobs) + later_jobs)
                 await Scheduler(self._bench, self._folder, self._play, self._watcher).run(jobs, at_once)
                 self._planned |= {path: job.trial for path, job in zip(paths, jobs, strict=True) if job.trial}
                 self._played |= {job.trial.id for job in jobs if job.trial}
@@ -187,7 +192,7 @@ class _Sweep:
     def _is_due(self, job: Job) -> bool:
         path = self._path(job)
         if path not in self._planned:
-            self._planned[path] = read_trial(path) if path.exists() else None
+            self._planned[path] = stored_trial(path)
         trial = self._planned[path]
         return not (trial and trial.scored)
 

@@ -21,7 +21,7 @@ class Watcher:
         """A server passed the doctor."""
 
     def on_planned(self, trials: int) -> None:
-        """So many more trials are about to be played."""
+        """So many trials are still to be played. Those on a server that has yet to be started are all counted."""
 
     def on_trial(self, trial: Trial) -> None:
         """A trial begins or resumes."""

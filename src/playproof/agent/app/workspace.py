@@ -1,6 +1,5 @@
 """The six app tools, on one file that is held in memory."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Annotated, Any, get_type_hints
@@ -10,9 +9,11 @@ from msgspec import Meta, Struct
 
 from playproof.agent.app import edits, wording
 from playproof.agent.app.edits import Change, Refused
+from playproof.agent.workers import in_worker
 from playproof.agent.workspace import Tool, ToolResult
 from playproof.records import AppCheck, Rejection, Reminder, Trial
 from playproof.tasks import APP_FILE, Files, Task
+from playproof.tasks.task import Phase
 
 MAX_CHARACTERS = 200_000
 
@@ -34,7 +35,7 @@ class EditFile(Struct):
 
 
 class ReplaceLines(Struct):
-    """Replace a range of lines, and show the result. The lines after it move, also for later calls in this answer."""
+    """Replace a range of lines, never the whole file. The lines after it move, also for later calls in this answer."""
 
     first: Annotated[Line, Meta(description="The first line to replace, counted from 1.")]
     last: Annotated[Line, Meta(description="The last line to replace, included.")]
@@ -138,24 +139,23 @@ class AppWorkspace:
     async def _check(self, _: CheckApp) -> ToolResult:
         if not self._text:
             return ToolResult(wording.NO_FILE, failed=True)
-        check = await self._current_check()
-        return ToolResult(wording.describe_check(check), failed=not check.clean, check=check)
+        check, seconds = await self._current_check()
+        return ToolResult(wording.describe_check(check), failed=not check.clean, check=check, seconds=seconds)
 
     async def _submit(self, _: SubmitApp) -> ToolResult:
         if not self._text:
             return ToolResult(wording.NO_FILE, "no_file")
-        check = await self._current_check()
+        check, seconds = await self._current_check()
         if check.submittable:
-            return ToolResult("Submitted.", check=check, submitted=True)
+            return ToolResult("Submitted.", check=check, submitted=True, seconds=seconds)
         rejection: Rejection = "own_test_failed" if check.compiles else "does_not_compile"
-        return ToolResult(f"Not submitted. {wording.describe_check(check)}", rejection, check=check)
+        return ToolResult(f"Not submitted. {wording.describe_check(check)}", rejection, check=check, seconds=seconds)
 
-    async def _current_check(self) -> AppCheck:
+    async def _current_check(self) -> tuple[AppCheck, float]:
+        seconds = 0.0
         if self._checked is None:
-            from playproof.tasks.app.check import check_app
-
-            self._checked = await asyncio.to_thread(check_app, self._phase, self._text)
-        return self._checked
+            self._checked, seconds = await in_worker(_check_app, self._phase, self._text)
+        return self._checked, seconds
 
     def _apply(self, change: Change) -> ToolResult:
         self._save(change.text)
@@ -172,6 +172,13 @@ class AppWorkspace:
             )
         self._text = text
         self._checked = None
+
+
+def _check_app(phase: Phase, text: str) -> AppCheck:
+    """Only the worker loads the compiler."""
+    from playproof.tasks.app.check import check_app
+
+    return check_app(phase, text)
 
 
 def _with_line_feeds(text: str) -> str:
