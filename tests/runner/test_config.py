@@ -110,3 +110,10 @@ def test_what_is_no_length_of_time(text):
 def test_the_examples_load():
     assert len(EXAMPLES) >= 3
     assert all(len(load_bench(example, {}).setups) > 1 for example in EXAMPLES)
+
+
+def test_a_folder_that_is_named_like_a_built_in_task_stays_the_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("bench.toml").write_text('tasks = ["./catch", "gems"]\n[[setups]]\nurl = "localhost:8080"\n')
+    assert load_bench(Path("bench.toml"), {}).tasks == ["./catch", "gems"]
+    assert load_bench(Path("bench.toml"), {"tasks": Path("catch")}).tasks == ["./catch"]

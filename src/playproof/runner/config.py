@@ -175,7 +175,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} has no setup. Add a [[setups]] table with a url or a model.")
 
     def beside(name: str) -> str:
-        return str(path.parent / Path(name).expanduser())
+        return _spell(path.parent / Path(name).expanduser())
 
     if "out" in data:
         data["out"] = beside(table.out)
@@ -192,7 +192,13 @@ def _plain(value: object) -> object:
         return [_plain(item) for item in value]
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+    return _spell(value) if isinstance(value, os.PathLike) else value
+
+
+def _spell(path: os.PathLike[str]) -> str:
+    """A path drops its `./`, and a user's folder `./catch` must not become the built-in task."""
+    text = os.fspath(path)
+    return f"./{text}" if text in builtin_names() else text
 
 
 def _merge(*layers: dict[str, Any]) -> dict[str, Any]:
