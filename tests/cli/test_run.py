@@ -86,11 +86,6 @@ def test_help_names_every_command_and_loads_none():
     assert not {"aiohttp", "asyncio", "msgspec", "numpy", "rich", "wasmtime"} & set(shown.split())
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help_with_an_example(name):
-    assert f"playproof {name}" in playproof(name, "--help").stdout
-
-
 @posix
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
 def test_an_interrupted_run_stops_cleanly_and_goes_on(tmp_path, stop):

@@ -7,11 +7,12 @@ import click
 import msgspec
 
 from playproof import tasks
+from playproof.cli.completion import complete_task
 from playproof.text import printable
 
 
 @click.command("grade")
-@click.argument("name", metavar="TASK")
+@click.argument("name", metavar="TASK", shell_complete=complete_task)
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--phase", type=int, help="Grade the work as it should be after this phase, not the last.")
 @click.option("--variant", type=int, default=0, help="Grade by the rules of this variant instead of 0.")

@@ -88,7 +88,8 @@ class LiveProgress(PlainProgress):
 
     def _render(self) -> RenderableType:
         rows = list(self._rows.values())
-        headline = f"{len(self.ended)} of {self.planned} trials done, {len(rows)} running" if rows else self._status
+        count = f"{self.done} of {self.planned} trials done, {len(rows)} running{self.time_left()}"
+        headline = count if rows else self._status
         self._spinner.text = _one_line(headline)
         table = Table.grid(padding=(0, 2))
         for row in rows[:SHOWN_TRIALS]:

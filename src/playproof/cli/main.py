@@ -1,6 +1,9 @@
 """The `playproof` command: finds the subcommand, and turns errors into one line and an exit status."""
 
 import importlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -30,6 +33,8 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing:  # The Tab key, after a typing mistake.
+                return None
             raise UsageError(f"There is no command {cmd_name!r}. Use one of: {', '.join(COMMANDS)}.")
         command: click.Command = importlib.import_module(f"playproof.cli.{cmd_name}").command
         return command
@@ -38,19 +43,36 @@ class Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (PlayproofError, OSError) as error:
-            from playproof.text import printable
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if os.environ.get("NO_COLOR"):
+            ctx.color = False
+        with _errors_in_one_line(ctx):
+            return super().parse_args(ctx, args)
 
-            click.echo(f"Error: {printable(str(error))}", err=True)
-            ctx.exit(2 if isinstance(error, UsageError) else 1)
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
+    def invoke(self, ctx: click.Context) -> Any:
+        with _errors_in_one_line(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _errors_in_one_line(ctx: click.Context) -> Iterator[None]:
+    def fail(message: str, status: int) -> None:
+        from playproof.text import printable
+
+        click.echo(f"Error: {printable(message)}", err=True)
+        ctx.exit(status)
+
+    try:
+        yield
+    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+        raise
+    except click.UsageError as error:
+        fail(f"{' '.join(error.format_message().split())} See `{(error.ctx or ctx).command_path} --help`.", 2)
+    except (PlayproofError, OSError) as error:
+        fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        ctx.exit(INTERRUPTED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from playproof.records import AnyEvent, AppCheck, Call, Handled, Outage, PhaseEnded, Setup, Trial, TrialEnded
@@ -27,8 +28,24 @@ def show_progress() -> Iterator[Watcher]:
 class PlainProgress(Watcher):
     def __init__(self) -> None:
         self.planned = 0
-        self.ended: set[str] = set()
+        self._ended: set[str] = set()
+        """Since the last plan."""
+        self._ended_before = 0
+        self._began: float | None = None
+        self._last_end = 0.0
         self._warned: set[tuple[str, str]] = set()
+
+    @property
+    def done(self) -> int:
+        return self._ended_before + len(self._ended)
+
+    def time_left(self) -> str:
+        """At the pace of the trials that have ended. Empty before the first, and near the end."""
+        if self._began is None or not self.done:
+            return ""
+        end = self._began + (self._last_end - self._began) * self.planned / self.done
+        hours, minutes = divmod(max(0, round((end - monotonic()) / 60)), 60)
+        return f", about {hours} h {minutes} min left" if hours else f", about {minutes} min left" if minutes else ""
 
     def keep(self, line: str) -> None:
         """Shows a line that stays."""
@@ -48,10 +65,12 @@ class PlainProgress(Watcher):
                 self.keep(f"  Warning: {fault}")
 
     def on_planned(self, trials: int) -> None:
-        self.planned += trials
+        self._ended_before, self._ended = self.done, set()
+        self.planned = self.done + trials
+        self._began = self._began or monotonic()
 
     def on_trial(self, trial: Trial) -> None:
-        self.ended.discard(trial.id)
+        self._ended.discard(trial.id)
         if trial.rounds:
             self.keep(f"{trial_name(trial)}: going on after {place(trial)}")
 
@@ -67,8 +86,10 @@ class PlainProgress(Watcher):
             case PhaseEnded() if trial.task.phases > 1:
                 self.keep(f"{trial_name(trial)}: phase {len(trial.phases)} ended ({event.end})")
             case TrialEnded():
-                self.ended.add(trial.id)
-                self.keep(f"[{len(self.ended)}/{self.planned}] {trial_name(trial)}: {describe_end(trial, event)}")
+                self._ended.add(trial.id)
+                self._last_end = monotonic()
+                count = f"{self.done}/{self.planned}{self.time_left()}"
+                self.keep(f"[{count}] {trial_name(trial)}: {describe_end(trial, event)}")
 
     def on_round(self, trial: Trial) -> None:
         speed = trial.phases[-1].rounds[-1].reply.timing.tokens_per_second

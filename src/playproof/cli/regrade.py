@@ -7,7 +7,14 @@ import click
 
 @click.command("regrade")
 @click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
-@click.option("--task", "tasks", multiple=True, metavar="PATH", help="Where a task of your own is now. Repeatable.")
+@click.option(
+    "--task",
+    "tasks",
+    type=click.Path(),
+    multiple=True,
+    metavar="PATH",
+    help="Where a task of your own is now. Repeatable.",
+)
 def command(folder: Path, tasks: tuple[str, ...]) -> None:
     """Grade a run's stored versions with today's tests. No model is needed, and the old grades stay in the records.
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from playproof.cli.completion import complete_path, complete_task
 from playproof.errors import UsageError
 
 if TYPE_CHECKING:
@@ -29,15 +30,27 @@ def key_values(_: click.Context, option: click.Parameter, given: tuple[str, ...]
 
 
 @click.command("run")
-@click.argument("bench", required=False, metavar="[BENCH.toml]")
+@click.argument("bench", required=False, metavar="[BENCH.toml]", shell_complete=complete_path)
 @click.option("--url", multiple=True, metavar="URL", help="An OpenAI-style server. Repeat it for copies of one setup.")
-@click.option("--model", metavar="NAME", help="The served model; or, with no URL, FILE.gguf or hf:REPO/FILE.")
-@click.option("--task", "tasks", multiple=True, metavar="NAME|PATH", help="Repeatable. [default: the four games]")
+@click.option(
+    "--model",
+    metavar="NAME",
+    shell_complete=complete_path,
+    help="The served model; or, with no URL, FILE.gguf or hf:REPO/FILE.",
+)
+@click.option(
+    "--task",
+    "tasks",
+    multiple=True,
+    metavar="NAME|PATH",
+    shell_complete=complete_task,
+    help="Repeatable. [default: the four games]",
+)
 @click.option("--trials", type=COUNT, metavar="N", help="For each task. [default: 3]")
 @click.option(
     "--mode", multiple=True, metavar="MODE", help="instruct, thinking or think:LEVEL. [default: the server's]"
 )
-@click.option("--out", metavar="DIR", help="The run's folder. [default: playproof-run]")
+@click.option("--out", metavar="DIR", shell_complete=complete_path, help="The run's folder. [default: playproof-run]")
 @click.option("--label", "labels", multiple=True, callback=key_values, metavar="KEY=VALUE", help="Tells setups apart.")
 @click.option("--sampling", multiple=True, callback=key_values, metavar="KEY=VALUE", help="Such as temperature=0.7.")
 @click.option("--api-key-env", metavar="NAME", help="The environment variable that holds the API key.")
@@ -57,7 +70,12 @@ def key_values(_: click.Context, option: click.Parameter, given: tuple[str, ...]
 @click.option("--agent", metavar="NAME", help="builtin, pi, or one from bench.toml. [default: builtin]")
 @click.option("--ctx", type=COUNT, metavar="N", help="Embedded server: the context window.")
 @click.option("--gpu-layers", type=int, metavar="N", help="Embedded server: the layers to put on the GPU.")
-@click.option("--chat-template", metavar="FILE", help="Embedded server: a Jinja template in place of the model's.")
+@click.option(
+    "--chat-template",
+    type=click.Path(),
+    metavar="FILE",
+    help="Embedded server: a Jinja template in place of the model's.",
+)
 def command(bench: str | None, no_probe: bool, **options: Any) -> None:
     """Benchmark a model, or a sweep of setups from a bench.toml.
 
@@ -109,12 +127,13 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def _print_summary(summary: "RunSummary") -> None:
-    from playproof.api import load_results
+    from playproof.analysis.results import analyse
     from playproof.cli.results_view import print_results
+    from playproof.records.stored import stored_trials
     from playproof.text import printable
 
     if summary.trials:
-        print_results(load_results(summary.path))
+        print_results(analyse(stored_trials(summary.path)))
     for problem in summary.problems:
         click.echo(printable(problem), err=True)
     if summary.problems:

@@ -46,7 +46,12 @@ def command() -> None:
 @command.command()
 @file_argument
 def run(file: Path) -> None:
-    """Run a console program: one with `void Main()`."""
+    """Run a console program: one with `void Main()`.
+
+    \b
+    Example:
+      playproof sc run hello.scs
+    """
     from playproof.arcade.console import run_console
     from playproof.scsharp import CompileError, Source
 
@@ -68,6 +73,10 @@ def check(file: Path) -> None:
     """Compile a program. For a game, also run its first second and its tests.
 
     A test that draws random numbers must pass under 16 seeds.
+
+    \b
+    Example:
+      playproof sc check game.scs
     """
     from playproof.arcade.app import App
     from playproof.scsharp import Source, compile_program
@@ -127,7 +136,12 @@ def shot(file: Path, out: Path | None, script: str, frames: int, seed: int) -> N
 @click.option("--title", help="The page's title.  [default: FILE's name]")
 @fixed_seed_option
 def export(file: Path, out: Path | None, title: str | None, seed: int | None) -> None:
-    """Save a game as one HTML file that plays offline."""
+    """Save a game as one HTML file that plays offline.
+
+    \b
+    Example:
+      playproof sc export game.scs --title "My game" -o game.html
+    """
     from playproof.arcade.page import export_page
 
     _save(export_page(_read_game(file), title, seed).encode(), out, file, ".html")
@@ -139,7 +153,12 @@ def export(file: Path, out: Path | None, title: str | None, seed: int | None) ->
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port on 127.0.0.1.  [default: a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def play(file: Path, seed: int | None, port: int, no_browser: bool) -> None:
-    """Play a game in the browser. Reloading the page compiles the file again."""
+    """Play a game in the browser. Reloading the page compiles the file again.
+
+    \b
+    Example:
+      playproof sc play game.scs --seed 7
+    """
     import contextlib
     import threading
     import webbrowser

@@ -9,6 +9,7 @@ import click
 import msgspec
 
 from playproof import tasks
+from playproof.cli.completion import complete_task
 from playproof.errors import PlayproofError
 from playproof.text import printable
 
@@ -31,7 +32,12 @@ def command() -> None:
 
 @command.command("list")
 def list_tasks() -> None:
-    """List the built-in tasks."""
+    """List the built-in tasks.
+
+    \b
+    Example:
+      playproof task list
+    """
     click.echo(f"{'Task':<9} {'Phases':>6} {'Tests':>6} {'Context':>8}  Summary")
     for task in map(tasks.load_task, tasks.builtin_names()):
         tests = sum(len(tasks.hidden_tests(task, phase.number, regressions=False)) for phase in task.phases)
@@ -39,7 +45,7 @@ def list_tasks() -> None:
 
 
 @command.command()
-@click.argument("name", metavar="TASK")
+@click.argument("name", metavar="TASK", shell_complete=complete_task)
 @click.option("--reference", is_flag=True, help="Print the reference solution instead.")
 @click.option("--phase", type=int, help="Stop at this phase instead of the last.")
 @click.option("--variant", type=int, default=0, help="Show this variant instead of 0.")
@@ -80,7 +86,7 @@ def new(folder: Path) -> None:
 
 
 @command.command()
-@click.argument("names", metavar="[TASK]...", nargs=-1)
+@click.argument("names", metavar="[TASK]...", nargs=-1, shell_complete=complete_task)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 @click.option(
     "--variants", type=click.IntRange(0), default=3, show_default=True, help="Check this many variants after 0."
