@@ -1,5 +1,8 @@
 """Sources past a limit are refused, and those just below it compile."""
 
+import subprocess
+import sys
+
 import pytest
 
 from playproof.arcade.console import run_console
@@ -43,6 +46,12 @@ def assert_refused(text):
 def test_nesting_works_up_to_the_limit_and_is_refused_beyond(kind):
     assert output_of(NESTINGS[kind](MAX_NESTING - 20)) == "1"
     assert_refused(NESTINGS[kind](20_000))
+
+
+def test_the_parser_alone_takes_deep_nesting_in_a_fresh_process():
+    code = "import sys, playproof.scsharp as s; print(len(s.syntax.parse(s.Source('a', sys.argv[1]))))"
+    command = [sys.executable, "-c", code, NESTINGS["parentheses"](MAX_NESTING - 20)]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "3\n"
 
 
 def test_a_huge_file_is_refused():

@@ -1,17 +1,12 @@
 """The compiler's stages, end to end."""
 
-import sys
 from collections.abc import Sequence
 
 from playproof.scsharp.check.program import check_program
 from playproof.scsharp.diagnostics import Code, CompileError, CompilerFault, error
 from playproof.scsharp.emit.module import emit_program
-from playproof.scsharp.limits import MAX_NESTING
 from playproof.scsharp.program import Program
 from playproof.scsharp.source import Source
-
-# Each level of nesting in a program costs the checker a few dozen Python frames.
-_RECURSION_LIMIT = 50 * MAX_NESTING
 
 
 def compile_program(
@@ -37,7 +32,6 @@ def compile_program(
     A `trusted` program may use the library's internal members. Without `optimise`, the code is quicker to compile
     and slower to run.
     """
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     try:
         return emit_program(check_program(source, calls, exports, tests, hidden, required, trusted), optimise)
     except (CompileError, CompilerFault):

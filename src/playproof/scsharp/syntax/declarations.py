@@ -1,11 +1,12 @@
 """Parses a file: its types, and the fields, properties and functions in them and at the top level."""
 
 import re
+import sys
 
 from msgspec import Struct
 
 from playproof.scsharp.diagnostics import Code, CompileError, error
-from playproof.scsharp.limits import MAX_SOURCE_CHARACTERS
+from playproof.scsharp.limits import MAX_NESTING, MAX_SOURCE_CHARACTERS
 from playproof.scsharp.source import Source
 from playproof.scsharp.syntax import literals, nodes
 from playproof.scsharp.syntax.braces import check_braces
@@ -25,6 +26,8 @@ _OVERLOADABLE = frozenset("+ - * / % & | ^ ! ~ << >> >>> == != < > <= >= ++ --".
 def parse(source: Source) -> list[nodes.Declaration]:
     if len(source.text) > MAX_SOURCE_CHARACTERS:
         raise error(source, 0, Code.LIMIT, f"the file has more than {MAX_SOURCE_CHARACTERS:,} characters")
+    # Each level of nesting in a program costs the parser, and then the checker, a few dozen Python frames.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 50 * MAX_NESTING))
     tokens = tokenize(source)
     check_braces(source, tokens)
     parser = Parser(source, tokens)
