@@ -2,7 +2,7 @@
 
 from support.runs import SUBMIT, create, edit, play, run, write_task
 
-from playproof.demo.script import in_order
+from playproof.demo.script import in_order, say
 from playproof.demo.server import ScriptedServer
 from playproof.records import load_run
 from playproof.runner.regrade import regrade_run
@@ -47,3 +47,18 @@ def test_trial_k_is_played_graded_and_regraded_as_variant_k(tmp_path):
     assert [(trial.task.variant, trial.score) for trial in summary.trials] == [(1, 2 / 3), (2, 2 / 3)]
     assert "count starts at 6" in server.requests[0].turn.prompt
     assert [result.trial.score for result in regrade_run(summary.path)] == [2 / 3, 2 / 3]
+
+
+def test_tests_that_are_edited_during_a_run_give_no_score_until_that_is_undone(tmp_path):
+    tests = write_task(tmp_path) / "one" / "hidden.scs"
+    original = tests.read_text()
+
+    def player(turn):
+        tests.write_text(original.replace("== 5", "== 6"))
+        return say(create(), SUBMIT)
+
+    trial, _ = play(tmp_path, player)
+    assert trial.end == "setup_error" and "edited during the run" in trial.ended.message
+    tests.write_text(original)
+    trial, requests = play(tmp_path, player)
+    assert (trial.score, requests) == (1, [])

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from playproof.agent.workers import in_worker
 from playproof.records import Examined, Grade, Graded, Journal, Phase, Trial
-from playproof.tasks import Files, GradingFault, Task, grade
+from playproof.tasks import Files, GradingFault, Task, grade, load_task
 
 T = TypeVar("T")
 
@@ -20,7 +20,15 @@ def versions_to_grade(phase: Phase) -> list[int]:
 
 def grading_of(task: Task, trial: Trial, phase: int, version: int) -> Callable[[], Grade]:
     """A scaffolded phase is given the earlier phases' code, so it earns nothing for their tests."""
-    return partial(grade, task, trial.versions[version], phase, regressions=trial.setup.build == "cumulative")
+    return partial(_grade_as_loaded, task, trial.versions[version], phase, trial.setup.build == "cumulative")
+
+
+def _grade_as_loaded(task: Task, files: Files, phase: int, regressions: bool) -> Grade:
+    """The tests are read from the task's folder, and a grade is recorded under the hash that it had at the start."""
+    result = grade(task, files, phase, regressions=regressions)
+    if load_task(task.folder).content_hash != task.content_hash:
+        raise GradingFault(f"{task.name} was edited during the run. Undo that to resume, or run the new version.")
+    return result
 
 
 def examine_version(task: Task, files: Files, phase: int, final: Grade) -> Examined | None:
