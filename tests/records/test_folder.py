@@ -123,3 +123,9 @@ def test_a_run_stored_in_format_1_keeps_its_meaning():
     assert [phase.outcome for phase in trial.phases] == ["pass", "wrong"]
     assert (trial.end, trial.score, trial.best_score) == ("submitted", 0.875, 1.0)
     assert (len(trial.rounds), len(trial.resumes), trial.regressions(trial.phases[1])) == (7, 1, ["Hidden_Step"])
+
+
+def test_the_parent_of_a_run_points_to_it(tmp_path):
+    write(tmp_path / "mine")
+    with pytest.raises(UsageError, match=r"Did you mean .*mine\?"):
+        r.load_run(tmp_path)

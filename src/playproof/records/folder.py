@@ -52,7 +52,9 @@ def trial_files(folder: Path) -> list[Path]:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
-        raise UsageError(f"{folder} is not a run: it has no {MANIFEST}. Name the folder that `run --out` wrote.")
+        inside = min((trials.parent for trials in folder.glob("*/trials")), default=None)
+        cure = f"Did you mean {inside}?" if inside else "Name the folder that `run --out` wrote."
+        raise UsageError(f"{folder} is not a run: it has no {MANIFEST}. {cure}")
     try:
         manifest = msgspec.json.decode(path.read_bytes(), type=Manifest)
     except ValueError as error:

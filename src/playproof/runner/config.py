@@ -97,7 +97,8 @@ class SetupSpec(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         model = self.launch.model if isinstance(self.launch, Embedded) else self.settings.model
-        return self.title or " ".join(filter(None, [model or self.urls[0], self.settings.mode]))
+        labels = (f"{key}={value}" for key, value in self.labels.items())
+        return self.title or " ".join(filter(None, [model or self.urls[0], self.settings.mode, *labels]))
 
 
 class Bench(msgspec.Struct, frozen=True):
