@@ -173,7 +173,9 @@ def test_a_template_that_drops_earlier_reasoning_is_no_truncation():
 
 def test_a_nearly_full_prompt_may_shrink_on_a_server_that_never_truncates():
     def player(turn):
-        return replace(say(call("read"), reasoning="let me think " * 300), usage=Usage([6000, 7000, 6900][turn.round], 900))
+        return replace(
+            say(call("read"), reasoning="let me think " * 300), usage=Usage([6000, 7000, 6900][turn.round], 900)
+        )
 
     assert len(converse(stand_in("vllm", player, context=8192), 3)) == 3
 

@@ -8,11 +8,10 @@ from msgspec import Struct
 from playproof.demo import own_tests
 from playproof.demo.script import Answer, call, say
 from playproof.demo.sources import create, edit, fenced, game, without
-from playproof.records.chat import ToolCall
+from playproof.records import Budget, ToolCall
 from playproof.tasks import Task
 
-ROUNDS = 20
-"""The demo's budget."""
+BUDGET = Budget(rounds=20, tokens=200_000)
 
 CHECK, SUBMIT = call("CheckApp"), call("SubmitApp")
 _AFTER_THE_RULES = "\nbool AnyAlien("
@@ -137,7 +136,7 @@ def _never_hands_in(task: Task) -> list[Answer]:
 
 @_act("Runs out of rounds", "shooter", "never_submitted", "out_of_budget")
 def _runs_out_of_rounds(task: Task) -> list[Answer]:
-    readings = (call("ViewFile", first=15 * part + 1, last=15 * part + 15) for part in range(ROUNDS))
+    readings = (call("ViewFile", first=15 * part + 1, last=15 * part + 15) for part in range(BUDGET.rounds))
     return [
         say(create(game(task) + _BASIC_TESTS), CHECK),
         *(say("Before I submit, I will read one more part.", reading) for reading in readings),

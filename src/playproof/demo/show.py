@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from playproof import api
-from playproof.demo.players import ACTS, ROUNDS
-from playproof.demo.script import Player, in_order
+from playproof.demo.players import ACTS, BUDGET
+from playproof.demo.recording import load_recording
+from playproof.demo.script import in_order
 from playproof.demo.server import ScriptedServer
 from playproof.errors import PlayproofError
 from playproof.runner.watcher import Watcher
@@ -12,15 +13,25 @@ from playproof.tasks import load_task
 
 
 def play(out: Path, watcher: Watcher | None = None) -> None:
-    """Plays one trial of each player that `out` lacks."""
+    """Plays the one trial of each player, unless `out` holds it."""
     tasks = {name: load_task(name) for name in dict.fromkeys(act.task for act in ACTS)}
-    players: dict[str, Player] = {act.name: in_order(*act.script(tasks[act.task])) for act in ACTS}
-    casts = [(task, [act.name for act in ACTS if act.task == task], ROUNDS) for task in tasks]
-    with ScriptedServer(players) as server:
-        for task, names, rounds in casts:
-            setups = [{"name": name, "model": name} for name in names]
+    recording = load_recording()
+    players = {act.name: in_order(*act.script(tasks[act.task])) for act in ACTS}
+    players[recording.name] = in_order(*recording.replies)
+    casts = [(task, [act.name for act in ACTS if act.task == task], BUDGET) for task in tasks]
+    casts.append((recording.task, [recording.name], recording.budget))
+    with ScriptedServer(players, recordings=[recording.name]) as server:
+        for task, names, budget in casts:
             summary = api.run(
-                url=server.url, setups=setups, tasks=task, trials=1, max_rounds=rounds, out=out, watcher=watcher
+                url=server.url,
+                setups=[{"name": name, "model": name} for name in names],
+                tasks=task,
+                trials=1,
+                max_rounds=budget.rounds,
+                max_tokens=budget.tokens,
+                jobs=2,
+                out=out,
+                watcher=watcher,
             )
             if summary.problems:
                 raise PlayproofError(summary.problems[0])
