@@ -19,7 +19,7 @@ PHASES = range(1, 6)
 
 def test_every_rule_has_a_test_and_the_counts_are_as_documented():
     assert check_rules(BLOCKS, Validation("blocks")).details == ()
-    assert [len(hidden_tests(BLOCKS, phase)) for phase in PHASES] == [29, 51, 67, 89, 112]
+    assert [len(hidden_tests(BLOCKS, phase)) for phase in PHASES] == [29, 51, 68, 89, 112]
 
 
 @pytest.mark.parametrize("phase", PHASES)
