@@ -22,14 +22,23 @@ def _index(body: Body, node: nodes.Index) -> tree.Node:
     only = node.arguments[0].value if len(node.arguments) == 1 else None
     if not (isinstance(only, nodes.Range) or _is_from_end(only)):
         return element(body, target, [Given(body.value(a.value), a.start, a.name) for a in node.arguments], at)
-    first, again = _twice(body, target)
-    length = length_of(body, again, node)
+    setup: list[tree.Node] = []
+    kept = body.keep(target, setup)
+    length = length_of(body, kept, node)
+
+    def position(bound: nodes.Expression) -> tree.Node:
+        """As in C#, the length is read only after all that stands in the brackets has run."""
+        syntax = bound.operand if isinstance(bound, nodes.Unary) and _is_from_end(bound) else bound
+        number = body.keep(expect(body, syntax, INT, "an index"), setup)
+        return number if syntax is bound else arithmetic(body, "-", length, number, INT, bound.start)
+
     if not isinstance(only, nodes.Range):
         assert only
-        return element(body, first, [Given(_position(body, only, length), at)], at)
-    start, start_again = _twice(body, _position(body, only.low, length) if only.low else tree.integer(0))
-    count = arithmetic(body, "-", _position(body, only.high, length) if only.high else length, start_again, INT, at)
-    return slice_of(body, first, start, count, at)
+        index = position(only)
+        return element(body, tree.after(setup, kept), [Given(index, at)], at)
+    start = position(only.low) if only.low else tree.integer(0)
+    count = arithmetic(body, "-", position(only.high) if only.high else length, start, INT, at)
+    return slice_of(body, tree.after(setup, kept), start, count, at)
 
 
 def slice_of(body: Body, target: tree.Node, start: tree.Node, count: tree.Node, at: int) -> tree.Node:
@@ -47,12 +56,6 @@ def _twice(body: Body, value: tree.Node) -> tuple[tree.Node, tree.Node]:
 
 def _is_from_end(node: nodes.Node | None) -> bool:
     return isinstance(node, nodes.Unary) and node.operator == "^"
-
-
-def _position(body: Body, node: nodes.Expression, length: tree.Node) -> tree.Node:
-    if isinstance(node, nodes.Unary) and _is_from_end(node):
-        return arithmetic(body, "-", length, expect(body, node.operand, INT, "an index"), INT, node.start)
-    return expect(body, node, INT, "an index")
 
 
 def length_of(body: Body, target: tree.Node, node: nodes.Node) -> tree.Node:
