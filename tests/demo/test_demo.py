@@ -19,7 +19,7 @@ def test_the_report_names_each_players_failure_and_nothing_else(tmp_path):
     found = {name: {finding.kind for finding in trial.findings} for name, trial in trials.items()}
     assert found == {f"{act.name} (scripted)": act.shows for act in ACTS}
     clean, lost = trials["Builds in steps (scripted)"], trials["Breaks a correct game (scripted)"]
-    assert (clean.score, clean.end, clean.findings, clean.rejected) == (1, "submitted", [], {})
+    assert (clean.score, clean.end, clean.findings, clean.rejected) == (1, "submitted", (), {})
     assert (lost.score, lost.best_score, lost.end) == (0, 1, "looping")
     assert trials["Ignores clicks (scripted)"].score == 3 / 15
 
