@@ -35,7 +35,7 @@ def empty(tmp_path):
 
 @pytest.fixture
 def app(empty):
-    assert empty("CreateFile", content=FILE).output == "Created the file, with 7 lines."
+    assert empty("CreateFile", content=FILE).output == "Created the file, with 7 lines. Call CheckApp to compile it."
     return empty
 
 

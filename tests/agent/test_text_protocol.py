@@ -94,6 +94,6 @@ def test_a_game_is_built_with_no_tools_in_the_request(tmp_path):
     assert [message["content"] for message in requests[3]["messages"][3::4]] == [
         "Result of CreateFile:\nNot run: the call refers to BLOCK1, but this answer holds no fenced code block. "
         "Blocks count from 1 in each answer, so put the block and the call in the same answer.",
-        "Result of CreateFile:\nCreated the file, with 13 lines.\n\n"
+        "Result of CreateFile:\nCreated the file, with 13 lines. Call CheckApp to compile it.\n\n"
         "Result of CheckApp:\nThe app compiles. It has no [Test] functions.",
     ]

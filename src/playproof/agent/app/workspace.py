@@ -111,7 +111,8 @@ class AppWorkspace:
         if self._text:
             raise Refused("file_exists", wording.FILE_EXISTS)
         self._save(_with_line_feeds(call.content).removeprefix("\ufeff"))
-        return ToolResult(f"Created the file, with {wording.count(len(edits.lines_of(self._text)), 'line')}.")
+        size = wording.count(len(edits.lines_of(self._text)), "line")
+        return ToolResult(f"Created the file, with {size}. Call CheckApp to compile it.")
 
     async def _edit(self, call: EditFile) -> ToolResult:
         if not self._text:
