@@ -168,7 +168,7 @@ def build_call(body: Body, match: Match, given: Sequence[Given], receiver: tree.
     setup: list[tree.Node] = []
     if match.positions != sorted(match.positions):
         receiver = receiver and body.keep(receiver, setup)
-        values = [value if isinstance(value, tree.Reference) else body.keep(value, setup) for value in values]
+        values = [_evaluated_now(body, value, setup) for value in values]
     arguments = [receiver] if receiver and method.takes_this else []
     for index, parameter in enumerate(parameters):
         passed = [value for value, position in zip(values, match.positions, strict=True) if position == index]
@@ -177,6 +177,18 @@ def build_call(body: Body, match: Match, given: Sequence[Given], receiver: tree.
         else:
             arguments.append(passed[0] if passed else default_argument(body, method, parameter))
     return tree.after(setup, body.call(body.world.function(method, match.type_arguments, sources), arguments, at))
+
+
+def _evaluated_now(body: Body, value: tree.Node, setup: list[tree.Node]) -> tree.Node:
+    """Named arguments run in the order in which they are written, and that includes choosing a `ref` one's place."""
+    if not isinstance(value, tree.Reference):
+        return body.keep(value, setup)
+    if isinstance(value.place, tree.Local):
+        return value
+    alias = body.temporary(value.type)
+    alias.variable.mode = "ref"
+    setup.append(tree.Alias(VOID, value, alias.variable))
+    return tree.Reference(value.type, alias, value.is_out)
 
 
 def default_argument(body: Body, method: Method, parameter: Parameter) -> tree.Node:
