@@ -4,12 +4,14 @@
     python benchmarks/harness.py [--peers /tmp/peers] [--trials 64] [--only playproof]
 
 Every harness plays the same scripted episode: 40 answers of 300 four-character pieces, each with a tool call that
-returns about 2 KB. CPU time includes child processes and leaves out the server. Memory is the largest process's peak.
+returns about 2 KB. CPU time includes child processes and leaves out the server.
+Memory is the peak of the harness and its children together, with shared pages counted once.
 The peers grade nothing, so the `playproof` row edits a file that stops the compiler at once. `playproof+grading`
 writes a real game, which is compiled, checked and graded in every trial.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import random
@@ -18,9 +20,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from playproof.demo.script import Player, Turn, call, in_order, say
 from playproof.demo.server import ScriptedServer
@@ -113,15 +118,24 @@ def command_for(harness: str, peers: Path, trials: int, rounds: int, url: str, w
 
 
 def measure(command: list, work: Path, env: dict) -> Cost:
-    """Through GNU time: a process that is forked from this one would start with this one's peak memory."""
+    """GNU time knows the peak of the largest process alone, so the sum over all of them is sampled too."""
     timed = ["/usr/bin/time", "-f", "%U %S %M", "-o", work / "cost", *command]
+    sums, over = [0], threading.Event()
+
+    def sample() -> None:
+        while not over.wait(0.25):
+            with contextlib.suppress(psutil.Error):
+                sums.append(sum(child.memory_full_info().pss for child in psutil.Process().children(recursive=True)))
+
+    threading.Thread(target=sample, daemon=True).start()
     began = time.perf_counter()
     done = subprocess.run(list(map(str, timed)), cwd=work, env=env, stdin=subprocess.DEVNULL, capture_output=True)
     wall = time.perf_counter() - began
+    over.set()
     if done.returncode:
         sys.exit(f"{command[0]} failed:\n{(done.stdout + done.stderr).decode()[-2000:]}")
     user, system, kilobytes = map(float, (work / "cost").read_text().split())
-    return Cost(user + system, kilobytes / 1024, wall, None)
+    return Cost(user + system, max(kilobytes / 2**10, max(sums) / 2**20), wall, None)
 
 
 def environment(work: Path) -> dict:
