@@ -29,6 +29,12 @@ install() {  # PYTHON FOLDER WHAT
 
 use() {  # FOLDER
     "$1/bin/python" clone/scripts/use_install.py
+    # The first demo's folder without one player, so that only that one is played again.
+    mkdir "$1-demo"
+    cp -r clone/playproof-demo/{manifest.json,trials} "$1-demo"
+    rm -r "$1-demo"/trials/builds-in-steps-*
+    "$1/bin/playproof" demo --out "$1-demo" >/dev/null
+    test -s "$1-demo/report.html"
 }
 
 echo "The README's command, on $(python3 --version)"
@@ -44,16 +50,8 @@ echo "A wheel, on $("$newest" --version)"
 clone/.venv/bin/pip wheel -q --no-deps -w wheels ./clone
 install "$newest" from-wheel wheels/playproof-*.whl
 use from-wheel
-from-wheel/bin/playproof demo --out wheel-demo >/dev/null
-test -s wheel-demo/report.html
 
 echo "A git URL, on $("$oldest" --version)"
 install "$oldest" from-git "git+file://$PWD/clone"
 use from-git
-# The first demo's folder without one player, so that only that one is played again.
-mkdir git-demo
-cp -r clone/playproof-demo/{manifest.json,trials} git-demo
-rm -r git-demo/trials/builds-in-steps-*
-from-git/bin/playproof demo --out git-demo >/dev/null
-test -s git-demo/report.html
 echo "All three installs work."
