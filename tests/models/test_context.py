@@ -8,7 +8,7 @@ from support.servers import ask, converse, delta, kinds, sse, stand_in, usage
 
 from playproof.demo.script import Raw, call, refuse, say
 from playproof.models.settings import ChatError
-from playproof.records.chat import Usage
+from playproof.records.chat import ToolCall, Usage
 
 OVERFLOWS = [
     (
@@ -169,6 +169,21 @@ def test_a_template_that_drops_earlier_reasoning_is_no_truncation():
 
     replies = converse(stand_in("ollama", player), 9, prompt=LONG_RESULT * 3)
     assert replies[3].usage.tokens_in < replies[2].usage.tokens_in
+
+
+def test_broken_arguments_that_the_history_leaves_out_are_no_truncation():
+    def player(turn):
+        return counted(say(ToolCall("", "write", '{"text": "' + LONG_RESULT)), tokens(turn.messages))
+
+    assert [kinds(reply) for reply in converse(stand_in("vllm", player), 3, prompt=LONG_RESULT * 3)] == [[], [], []]
+
+
+def test_a_template_that_drops_the_text_before_a_stray_closing_tag_is_no_truncation():
+    def player(turn):
+        shown = [message | {"content": message["content"].split("</think>")[-1]} for message in turn.messages]
+        return counted(say(f"{LONG_RESULT}</think>Done."), tokens(shown))
+
+    assert len(converse(stand_in("llama-server", player), 3, prompt=LONG_RESULT * 3)) == 3
 
 
 def test_a_nearly_full_prompt_may_shrink_on_a_server_that_never_truncates():

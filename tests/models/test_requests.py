@@ -4,7 +4,7 @@ import json
 from itertools import pairwise
 
 import pytest
-from support.servers import ask, converse, delta, kinds, sse, stand_in
+from support.servers import TOOLS, ask, converse, delta, kinds, sse, stand_in, with_client
 
 from playproof.demo.script import call, in_order, refuse, say
 from playproof.errors import UsageError
@@ -83,14 +83,52 @@ def test_broken_arguments_stay_in_the_reply_and_out_of_the_history(arguments):
     assert server.requests[1].turn.messages[2]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
+@pytest.mark.parametrize(
+    ("name", "sent_back"), [("", "unnamed"), ("read<|channel|>json", "read__channel__json"), ("é" * 99, "_" * 64)]
+)
+def test_a_name_that_servers_would_refuse_stays_in_the_reply_and_out_of_the_history(name, sent_back):
+    server = stand_in("vllm", say(call(name, path="a")))
+    assert converse(server, 2)[0].calls[0].name == name
+    assert server.requests[1].turn.messages[2]["tool_calls"][0]["function"]["name"] == sent_back
+
+
+@pytest.mark.parametrize(
+    ("refusal", "roles"),
+    [
+        (None, "user assistant tool user"),
+        (refuse(400, "Unexpected role 'user' after role 'tool'"), "user assistant tool assistant user"),
+        (
+            refuse(500, "Jinja Exception: After the optional system message, conversation roles must alternate"),
+            "user assistant tool assistant user",
+        ),
+    ],
+)
+def test_a_prompt_after_a_result_gets_an_answer_before_it_where_the_template_needs_one(refusal, roles):
+    def roles_of(turn):
+        return " ".join(message["role"] for message in turn.messages)
+
+    async def two_phases(client):
+        chat = client.conversation(tools=TOOLS)
+        for prompt in ("Phase 1.", "Phase 2."):
+            chat.add_user(prompt)
+            chat.add_reply(reply := await chat.ask())
+            chat.add_result(reply.calls[0].id, "Submitted.")
+
+    with stand_in("vllm", lambda turn: ("tool user" in roles_of(turn) and refusal) or say(call("read"))) as server:
+        with_client(server, two_phases)
+    assert roles_of(server.requests[-1].turn) == roles
+
+
 @pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
 def test_reasoning_goes_back_in_the_field_that_it_came_in(field):
     body = sent(stand_in("vllm", sse(delta(**{field: "Hm."}), delta("stop", content="Yes."))), 2)
     assert body["messages"][2] == {"role": "assistant", "content": "Yes.", field: "Hm."}
 
 
-def test_reasoning_that_came_in_the_text_goes_back_there():
-    text = "<think>\nHm.\n</think>\n\nYes."
+@pytest.mark.parametrize(
+    "text", ["<think>\nHm.\n</think>\n\nYes.", "[THINK]Hm.[/THINK]Yes.", "<|channel>thought\nHm.\n<channel|>Yes."]
+)
+def test_reasoning_that_came_in_the_text_goes_back_there_in_its_own_tags(text):
     assert sent(stand_in("vllm", say(text)), 2)["messages"][2] == {"role": "assistant", "content": text}
 
 
@@ -135,6 +173,7 @@ def test_a_change_of_provider_is_flagged():
         ({"top_k": True}, "whole number"),
         ({"max_tokens": "9"}, "--max-tokens"),
         ({"extra.messages": "x"}, "can't be set"),
+        ({"extra.provider": "{only:[name]}"}, "not valid JSON"),
     ],
 )
 def test_wrong_sampling_is_explained(given, said):
@@ -145,6 +184,11 @@ def test_wrong_sampling_is_explained(given, said):
 def test_the_same_sampling_is_the_same_however_it_is_written():
     from_file = parse_sampling({"temperature": 1, "template": {"preserve_thinking": True}})
     assert repr(from_file) == repr(parse_sampling({"template.preserve_thinking": "True", "Temp": "1.0"}))
+
+
+@pytest.mark.parametrize(("text", "value"), [("1e-5", 1e-5), ("2.", 2.0), ("+3", 3), (" 0.5", 0.5), ("nan", "nan")])
+def test_a_free_value_that_reads_as_a_number_is_sent_as_one(text, value):
+    assert repr(parse_sampling({"extra.x": text})["extra.x"]) == repr(value)
 
 
 def test_modes_are_checked():

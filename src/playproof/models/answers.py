@@ -11,16 +11,13 @@ from playproof.models.cures import cure_for
 from playproof.models.discovery import without_folders
 from playproof.models.figures import read_timing, read_usage
 from playproof.models.stream import Stream
+from playproof.models.thinking import split_thinking
 from playproof.models.window import estimate_tokens
 from playproof.records.chat import Reply, ServerFault, ServerInfo, ToolCall, Usage
-
-INLINE = "content"
-"""The `reasoning_field` of reasoning that came between tags in the text, from a server with no reasoning parser."""
 
 _OUT_OF_ROOM = ("length", "max_tokens", "model_length")
 _WINDOW_SLACK = 16
 _UNSEEN_TOKENS = 8
-_THINK_TAGS = (("<think>", "</think>"), ("[THINK]", "[/THINK]"), ("<|channel>thought", "<channel|>"))
 
 
 class Exchange(Struct):
@@ -43,8 +40,7 @@ def read_reply(
     usage = read_usage(stream.figures)
     content, reasoning, field = clean("".join(stream.content)), clean("".join(stream.reasoning)), stream.reasoning_field
     if not reasoning:
-        reasoning, content = _split_thinking(content)
-        field = INLINE if reasoning else ""
+        reasoning, content, field = split_thinking(content)
     cut_off, faults = _cut_off(exchange, usage, server)
     calls = tuple(
         ToolCall(clean(call.id), _declared_name(clean(call.name), tool_names, server), clean(call.arguments))
@@ -99,16 +95,6 @@ def _was_dropped(reply: Reply, pieces: int, server: ServerInfo) -> bool:
         return unseen > _UNSEEN_TOKENS or reply.finish == "tool_calls"
     # Only Ollama is known to send each token as a piece, so that a gap after some text means something.
     return server.runtime == "ollama" and pieces > 2 and unseen > 4 * _UNSEEN_TOKENS
-
-
-def _split_thinking(text: str) -> tuple[str, str]:
-    for opening, closing in _THINK_TAGS:
-        thought, closed, answer = text.partition(closing)
-        opened = thought.lstrip().startswith(opening)
-        # Many templates put the opening tag in the prompt, so only the closing one comes, on a line of its own.
-        if opened or (closed and opening not in thought and answer[:1] in ("", "\n")):
-            return thought.lstrip().removeprefix(opening).strip(), answer.lstrip("\n")
-    return "", text
 
 
 def _declared_name(name: str, tool_names: tuple[str, ...], server: ServerInfo) -> str:

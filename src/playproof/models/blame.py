@@ -5,7 +5,7 @@ from typing import Any
 
 from playproof.models.cures import cure_for
 from playproof.models.lookup import dig, first
-from playproof.models.phrases import ANY_KIND, TOKEN_CAP, WINDOW_SIZE
+from playproof.models.phrases import ANY_KIND, ROLE_ORDER, TOKEN_CAP, WINDOW_SIZE
 from playproof.models.transport import parse_json
 from playproof.records.chat import Blame, Failure
 
@@ -73,6 +73,10 @@ def classify(text: str, status: int | None, runtime: str, *, answering: bool = F
     said = f"The server answered {status}" if status else "The server reported"
     message = f"{said}: {shown.rstrip('.')}." if shown else f"{said} and gave no reason."
     return failure(kind, message, runtime, status, context)
+
+
+def blames_role_order(refusal: Failure) -> bool:
+    return refusal.kind == "template" and bool(re.search(ROLE_ORDER, refusal.message, re.I))
 
 
 def blames_token_cap(refusal: Failure) -> bool:

@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.models import probe
-from playproof.models.answers import INLINE
 from playproof.models.calls import parse_object
 from playproof.models.client import Client
 from playproof.models.conversation import Conversation
@@ -17,6 +16,7 @@ from playproof.models.cures import cure_for
 from playproof.models.dialects import ignored_sampling
 from playproof.models.lookup import dig
 from playproof.models.settings import ChatError, OnRetry
+from playproof.models.thinking import INLINE_TAGS
 from playproof.models.watch import shows_thinking
 from playproof.records.chat import Reply, ServerFault, ServerInfo
 
@@ -51,13 +51,13 @@ async def examine(
     step = on_step or (lambda _: None)
     step("reading the server's settings")
     await client.load_model()
-    trial = _Probe(client, step, on_retry)
+    tried = _Probe(client, step, on_retry)
     if probe and not any(fault.severity == "fatal" for fault in _declared(client, native_tools, needed_context)):
-        await trial.run(native_tools)
+        await tried.run(native_tools)
         await client.look_again()
-    faults = [*_declared(client, native_tools, needed_context), *trial.faults]
+    faults = [*_declared(client, native_tools, needed_context), *tried.faults]
     faults.sort(key=lambda fault: ("fatal", "suspect", "note").index(fault.severity))
-    return Checkup(client.server, faults, trial.thinks, trial.passed)
+    return Checkup(client.server, faults, tried.thinks, tried.passed)
 
 
 def _declared(client: Client, native_tools: bool, needed_context: int) -> Iterator[ServerFault]:
@@ -188,7 +188,7 @@ class _Probe:
             self.faults.append(ServerFault("mode_ignored", "fatal", text, cure_for("mode", runtime)))
         else:
             self.passed.append(f"Thinking is {'on' if self.thinks else 'off'}{'' if mode else ' by default'}.")
-        if any(reply.reasoning_field == INLINE for reply in self._replies):
+        if any(reply.reasoning_field in INLINE_TAGS for reply in self._replies):
             text = "The reasoning comes mixed into the text, where the tool parser may mistake it for calls."
             self.faults.append(ServerFault("reasoning_in_text", "note", text, cure_for("reasoning_in_text", runtime)))
 

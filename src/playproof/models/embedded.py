@@ -17,7 +17,6 @@ from playproof.models import llama
 DEFAULT_CONTEXT = 32_768
 """What the built-in tasks need. It is fixed, as a window that followed free memory would make a new setup each time."""
 
-_INSTALL = 'Install it with: pip install ".[local]" in Playproof\'s folder.'
 _SHARD = re.compile(r"-\d{5}-of-(\d{5})\.gguf$")
 
 
@@ -104,7 +103,7 @@ def _check_gguf(path: Path) -> None:
 
 def _require(module: str) -> None:
     if importlib.util.find_spec(module) is None:
-        raise PlayproofError(f"The embedded server needs {module}. {_INSTALL}")
+        raise UsageError(f"The embedded server needs {module}. In Playproof's folder, run: pip install '.[local]'")
 
 
 def _free_port() -> int:

@@ -3,6 +3,7 @@
 _FAILED = r"(?:fail\w*|error|unable|could ?n[o']t|can ?n?[o']t)"
 _CALL = r"(?:tool|function)[ _-]?calls?"
 _WINDOW = r"(?:context[ _-]?(?:length|size|window|limit)|max(?:imum)?[ _]model[ _]len\w*|max_seq_len|n_ctx)"
+ROLE_ORDER = r"roles must alternate|role '?user'? after role '?tool"
 _CAP = r"max_(?:completion_|new_|output_)?tokens"
 
 # A message can quote the model's output, which may say anything, so the match that starts first wins. At the same
@@ -15,7 +16,7 @@ _KINDS = {
     ),
     "template": (
         r"(?<!--)jinja|(?:chat|prompt)[ _]template(?!_kwargs)|template ?(?:error|: )|(?:generate|create) parser",
-        r"roles must alternate|system (?:message|role).{0,30}(?:beginning|not supported)",
+        rf"{ROLE_ORDER}|system (?:message|role).{{0,30}}(?:beginning|not supported)",
         r"unexpected reasoning effort",
     ),
     "no_tools": (

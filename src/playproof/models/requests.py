@@ -13,6 +13,7 @@ from playproof.models import blame
 from playproof.models.answers import Exchange, read_reply
 from playproof.models.dialects import optional_fields, request_fields
 from playproof.models.figures import read_usage
+from playproof.models.history import bridged
 from playproof.models.identity import Identity
 from playproof.models.retries import Retries
 from playproof.models.runtimes import Subject
@@ -61,6 +62,7 @@ class Requester:
         self._optional = optional_fields(settings, server)
         self._cap_field = "max_completion_tokens" if server.runtime == "openai" else "max_tokens"
         self._refused_cap: int | None = None
+        self._needs_bridges = False
         self._running = 0
         self._started = 0
 
@@ -72,8 +74,9 @@ class Requester:
             cap = None
         while True:
             fields = self._fields_for(prompt, cap, streamed)
+            messages = bridged(prompt.messages) if self._needs_bridges else prompt.messages
             try:
-                reply = await self._attempt(prompt, fields, cap, on_progress)
+                reply = await self._attempt(replace(prompt, messages=messages), fields, cap, on_progress)
             except _Failed as failed:
                 refusal = failed.failure
                 if failed.reason_lost and streamed:
@@ -81,6 +84,8 @@ class Requester:
                     streamed = False
                 elif self._learn_spelling(refusal, fields):
                     pass
+                elif blame.blames_role_order(refusal) and bridged(messages) != messages:
+                    self._needs_bridges = True
                 elif cap is not None and blame.blames_token_cap(refusal):
                     # With no cap the server allows what it can, and that is less than what it refused.
                     self._learn_limit(refusal, cap)

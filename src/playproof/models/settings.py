@@ -156,8 +156,17 @@ def _free_value(key: str, value: object) -> SamplingValue:
         return json.encode(value).decode()
     if not isinstance(value, str):
         raise UsageError(f"{key} must be a number, true, false, text or a list.")
-    if value.lower() in ("true", "false"):
-        return value.lower() == "true"
-    if re.fullmatch(r"-?\d+", value):
-        return int(value)
-    return float(value) if re.fullmatch(r"-?\d*\.\d+", value) else value
+    # A number or a list that went as text would be ignored by llama-server, with no error.
+    word = value.strip().lower()
+    if word in ("true", "false"):
+        return word == "true"
+    if re.fullmatch(r"[-+]?\d+", word):
+        return int(word)
+    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", word):
+        return float(word)
+    if word.startswith(("{", "[")):
+        try:
+            return json.encode(json.decode(value)).decode()
+        except (ValueError, RecursionError):
+            raise UsageError(f"{key} is not valid JSON: {value}. In a shell, put it in single quotes.") from None
+    return value

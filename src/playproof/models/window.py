@@ -1,5 +1,6 @@
 """How full the context window is, and whether the server has cut the prompt without saying so."""
 
+from playproof.models.history import sendable_arguments
 from playproof.records.chat import Reply
 
 # Code and JSON take about this many bytes a token, prose more, so estimates err on the high side.
@@ -39,13 +40,14 @@ class PromptMeter:
             self.estimate, self.peak = counted, max(self.peak, counted)
             # A template may drop earlier reasoning at any time, and that is no truncation.
             self._least = max(self._least, counted - self._reasoning_size)
-        self._reasoning_size += len(reply.reasoning.encode())
-        self.estimate += min(spent or size, size) + _TOKENS_A_MESSAGE if spent else estimate_tokens(size)
-        # Of an answer with both text and calls, some templates show only one.
-        parts = [reply.content, " ".join(call.arguments for call in reply.calls)]
-        self._least += (
-            min((_fewest_tokens(part) for part in parts if part.strip()), default=0) if not reply.cut_off else 0
-        )
+        # Templates take whatever stands before this tag for reasoning.
+        stray_thought, _, answer = reply.content.rpartition("</think>")
+        self._reasoning_size += len(reply.reasoning.encode()) + len(stray_thought.encode())
+        self.estimate += min(spent, size) + _TOKENS_A_MESSAGE if spent else estimate_tokens(size)
+        if not reply.cut_off:
+            # Of an answer with both text and calls, some templates show only one.
+            parts = [answer, " ".join(map(sendable_arguments, reply.calls))]
+            self._least += min((_fewest_tokens(part) for part in parts if part.strip()), default=0)
 
     def nearly_fills(self, context: int | None, counted: int) -> bool:
         return context is not None and max(self.estimate, counted) >= _NEARLY_FULL * context
