@@ -10,6 +10,7 @@ import pytest
 
 from playproof import records as r
 from playproof.errors import PlayproofError, UsageError
+from playproof.records.stored import stored_trials
 
 SETUP = r.Setup("org/Model:8b", mode="instruct", labels={"a": "1", "b": "2"})
 
@@ -33,7 +34,7 @@ def test_a_file_cut_at_any_byte_opens_and_takes_more_events(tmp_path):
     for size in range(len(whole)):
         file.write_bytes(whole[:size])
         lines = whole[:size].count(b"\n")
-        assert len(r.load_run(tmp_path).trials) == min(lines, 1)
+        assert len(r.load_run(tmp_path).trials) == len(list(stored_trials(tmp_path))) == min(lines, 1)
         write(tmp_path, r.TrialEnded("server_error"))
         (trial,) = r.load_run(tmp_path).trials
         assert (trial.end, len(trial.phases), trial.rounds) == ("server_error", lines == 2, [])
@@ -50,6 +51,22 @@ def test_damage_before_the_last_line_is_named(tmp_path):
     file.write_bytes(file.read_bytes().replace(b'"phase":', b"phase"))
     with pytest.raises(PlayproofError, match="is damaged at line 2"):
         r.load_run(tmp_path)
+
+
+@pytest.mark.parametrize(("damaged", "line"), [(b'"setup":', 1), (b'"phase":', 2), (b'"end":', 3)])
+def test_damage_to_a_trial_that_stays_on_the_disk_is_named(tmp_path, damaged, line):
+    file = write(tmp_path, r.PhaseStarted(1, "a"), r.TrialEnded("looping"))
+    file.write_bytes(file.read_bytes().replace(damaged, b"x"))
+    with pytest.raises(PlayproofError, match=f"is damaged at line {line}"):
+        next(stored_trials(tmp_path)).score  # noqa: B018
+
+
+def test_a_trial_that_was_resumed_has_no_end(tmp_path):
+    write(tmp_path, r.TrialEnded("server_error"))
+    (before,) = stored_trials(tmp_path)
+    write(tmp_path, r.Resumed("0.1.0", r.ServerInfo()))
+    (after,) = stored_trials(tmp_path)
+    assert (before.end, len(before.resumes), after.end, len(after.resumes)) == ("server_error", 0, None, 1)
 
 
 def test_a_field_from_a_later_release_is_skipped_and_a_later_format_is_refused(tmp_path):

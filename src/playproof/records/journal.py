@@ -14,7 +14,7 @@ decode_event: Callable[[bytes], AnyEvent] = msgspec.json.Decoder(AnyEvent).decod
 
 
 class RecordingError(PlayproofError):
-    """An event could not be stored, so nothing more may happen in its trial."""
+    """An event could not be stored or passed on, so nothing more may happen in its trial."""
 
 
 class Journal:
@@ -33,7 +33,7 @@ class Journal:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("a+b") as file:
                 file.seek(0)
-                lines = _whole_lines(file.read())
+                lines = whole_lines(file.read())
                 file.truncate(len(lines))
         except OSError as error:
             raise _unwritable(path, error) from None
@@ -53,7 +53,10 @@ class Journal:
             raise
         self.trial.apply(event)
         if self.listener:
-            self.listener(self.trial, event)
+            try:
+                self.listener(self.trial, event)
+            except Exception as error:
+                raise RecordingError(f"The run's watcher failed: {error!r}") from error
 
 
 def read_trial(path: Path) -> Trial | None:
@@ -63,7 +66,7 @@ def read_trial(path: Path) -> Trial | None:
 
 def parse_trial(data: bytes, path: Path | None = None) -> Trial | None:
     trial = None
-    for number, line in enumerate(_whole_lines(data).splitlines(), 1):
+    for number, line in enumerate(whole_lines(data).splitlines(), 1):
         try:
             event = decode_event(line)
             if trial:
@@ -79,7 +82,7 @@ def parse_trial(data: bytes, path: Path | None = None) -> Trial | None:
     return trial
 
 
-def _whole_lines(data: bytes) -> bytes:
+def whole_lines(data: bytes) -> bytes:
     return data[: data.rfind(b"\n") + 1]
 
 
