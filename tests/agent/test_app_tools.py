@@ -178,6 +178,22 @@ def test_an_edit_is_not_applied_twice(app, name, arguments):
     assert (app(name, **arguments).rejection, app.text) == ("already_applied", once)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "rejection"),
+    [
+        ("score += 10;\n\tlives -= 1;", "score += 10;", "not_found"),
+        ("bonus  += 50;", "score += 10;", "not_found"),
+        ("score += 15;", "score += 10;", "already_applied"),
+        ("lives -= 1;\n    }", "lives -= 1;\n    }\n}", None),
+        ("score += 1", "score += 10", "already_applied"),
+    ],
+)
+def test_new_text_that_merely_stands_in_the_file_is_no_applied_edit(empty, old, new, rejection):
+    lines = ["void Hit() {", "    bonus += 50;", "    if (caught) {", "        score += 10;", "        lives -= 1;"]
+    empty("CreateFile", content="\n".join([*lines, "    }", "}", ""]))
+    assert empty("EditFile", old_text=old, new_text=new).rejection == rejection
+
+
 def test_an_edit_can_be_made_again_after_it_was_undone(app):
     for old, new in [("a = 1", "a = 9"), ("a = 9", "a = 1"), ("a = 1", "a = 9")]:
         assert app("EditFile", old_text=old, new_text=new).rejection is None

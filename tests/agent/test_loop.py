@@ -9,7 +9,7 @@ from support.runs import CHECK, SUBMIT, VIEW, calls, create, edit, game, play, w
 from playproof.demo.mishaps import at_round
 from playproof.demo.script import call, in_order, refuse, say
 from playproof.models.settings import Patience
-from playproof.records import Reply, ToolCall
+from playproof.records import Reply, ToolCall, Usage
 
 BREAK = edit("count += 1;", "count += ;")
 LONG = "word " * 4000
@@ -181,6 +181,16 @@ def test_a_fault_in_the_task_s_own_tests_leaves_no_score(tmp_path):
 
 def test_a_full_window_of_a_fair_size_is_scored(tmp_path):
     trial, _ = play(tmp_path, lambda turn: say(LONG, VIEW) if turn.round else say(create()), {"context": 16_000})
+    assert (trial.end, trial.score) == ("context_full", 1.0)
+
+
+def test_an_answer_that_fills_a_window_of_exactly_the_fair_size_is_scored(tmp_path):
+    def player(turn):
+        # A server stops a token short of its window.
+        filled = Reply(content="Let me", finish="length", cut_off="tokens", usage=Usage(7000, 999))
+        return filled if turn.round else say(create())
+
+    trial, _ = play(tmp_path, player, {"context": 8000})
     assert (trial.end, trial.score) == ("context_full", 1.0)
 
 

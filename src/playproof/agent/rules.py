@@ -2,7 +2,7 @@
 
 from playproof.records import Budget, End, Phase, Round
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Recorded with every trial. Raise it with any change to these rules, the tools or what a model is told."""
 
 ANSWERS_WITHOUT_CALL = 3

@@ -77,7 +77,8 @@ class Session:
                 raise PhaseOver("context_full") from None
             raise
         if reply.cut_off == "context":
-            self._require_fair_window((reply.usage.tokens_in or 0) + reply.tokens_spent)
+            # Not the answer's own counts, which stop a little short of the window.
+            self._require_fair_window(self.client.server.context)
         self.begin_round(reply)
         return reply
 

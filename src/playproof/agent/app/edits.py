@@ -49,13 +49,10 @@ def replace_text(text: str, old: str, new: str, *, repeated: bool) -> Change:
         raise Refused("wrong_arguments", "old_text is empty. To insert, quote a nearby line and repeat it in new_text.")
     if old == new:
         raise Refused("already_applied", "old_text and new_text are the same.")
+    if new in text and _is_applied(text, old, new, repeated):
+        place = f"new_text stands at line {_line_at(text, text.find(new))}" if new else "old_text is gone"
+        raise Refused("already_applied", f"this edit is already applied: {place}. Go on with the next step.")
     start = text.find(old)
-    if new in text:
-        vanished = start < 0 and (repeated or len(new.strip()) >= TELLING_LENGTH)
-        only_inside_new = old in new and old not in text.replace(new, "\0")
-        if vanished or only_inside_new:
-            place = f"new_text stands at line {_line_at(text, text.find(new))}" if new else "old_text is gone"
-            raise Refused("already_applied", f"this edit is already applied: {place}. Go on with the next step.")
     if start < 0:
         raise Refused("not_found", _not_found(lines_of(text), old))
     places = _occurrences(text, old)
@@ -88,6 +85,20 @@ def replace_lines(text: str, first: int, last: int, new: str, *, repeated: bool)
     return Change("\n".join(lines) + "\n", first, first + len(new_lines) - 1)
 
 
+def _is_applied(text: str, old: str, new: str, repeated: bool) -> bool:
+    """A model that is wrongly told so leaves its bug in, so `new` standing somewhere in the file is not enough."""
+    if old in text:
+        # One more closing brace is a real edit, though the file already seems to have it.
+        adds_words = any(map(str.isalnum, new.replace(old, "", 1)))
+        return old in new and old not in text.replace(new, "\0") and (repeated or adds_words)
+    if repeated:
+        return True
+    if len(new.strip()) < TELLING_LENGTH or "".join(new.split()) in "".join(old.split()):
+        return False
+    nearest, first = _nearest(lines_of(text), lines_of(old)), _line_at(text, text.find(new))
+    return nearest is None or nearest - len(lines_of(new)) < first < nearest + len(lines_of(old))
+
+
 def _line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
@@ -103,7 +114,7 @@ def _occurrences(text: str, part: str, most: int = 8) -> list[int]:
 def _not_found(lines: list[str], old: str) -> str:
     wanted = lines_of(old.strip("\n"))
     problem = "old_text is not in the file. It must match exactly, with its spaces and without line numbers."
-    first = _nearest([line.strip() for line in lines], [line.strip() for line in wanted])
+    first = _nearest(lines, wanted)
     if first is None:
         return f"{problem} Nothing like it was found; call ViewFile to see the file as it is now."
     return f"{problem} The nearest text is:\n{excerpt(lines, first, first + len(wanted) - 1)}"
@@ -111,16 +122,17 @@ def _not_found(lines: list[str], old: str) -> str:
 
 def _nearest(lines: list[str], wanted: list[str]) -> int | None:
     """Where `wanted` would begin: each of its lines votes, and the longest decides if none is in the file."""
+    wanted = [line.strip()[:200] for line in wanted]
     places: dict[str, list[int]] = {}
     for number, line in enumerate(lines, 1):
-        places.setdefault(line[:200], []).append(number)
+        places.setdefault(line.strip()[:200], []).append(number)
     votes: Counter[int] = Counter()
     for offset, line in enumerate(wanted):
         if len(line) > 2:
-            for number in places.get(line[:200], [])[:20]:
+            for number in places.get(line, [])[:20]:
                 votes[number - offset] += len(line)
     if votes:
         return votes.most_common(1)[0][0]
     longest = max(wanted, key=len, default="")
-    similar = difflib.get_close_matches(longest[:200], places, n=1, cutoff=0.5) if longest else []
+    similar = difflib.get_close_matches(longest, places, n=1, cutoff=0.5) if longest else []
     return places[similar[0]][0] - wanted.index(longest) if similar else None
