@@ -1,13 +1,20 @@
 """Stored versions against changed tests."""
 
+import asyncio
+
 from support.runs import SUBMIT, create, edit, play, run, write_task
 
 from playproof.demo.script import in_order, say
 from playproof.demo.server import ScriptedServer
 from playproof.records import load_run
-from playproof.runner.regrade import regrade_run
+from playproof.records.stored import stored_trials
+from playproof.runner import regrade
 
 PLAYER = in_order(create(start=6), edit("= 6", "= 5"), SUBMIT)
+
+
+def regrade_run(*arguments):
+    return asyncio.run(regrade.regrade_run(*arguments))
 
 
 def test_every_version_gets_the_new_tests_and_the_old_events_stay(tmp_path):
@@ -19,6 +26,16 @@ def test_every_version_gets_the_new_tests_and_the_old_events_stay(tmp_path):
     (stored,) = load_run(tmp_path / "run").trials
     assert (stored.id, stored.score, stored.best_score) == (trial.id, 2 / 3, 1.0)
     assert stored.task.content_hash != trial.task.content_hash and trial.path.read_bytes().startswith(before)
+
+
+def test_a_trial_that_stays_on_the_disk_has_its_latest_grades(tmp_path):
+    play(tmp_path, PLAYER)
+    hidden = tmp_path / "counter" / "one" / "hidden.scs"
+    for old, new, score in [("== 5", "== 6", 2 / 3), ("== 1", "== 2", 1 / 3)]:
+        hidden.write_text(hidden.read_text().replace(old, new))
+        regrade_run(tmp_path / "run")
+        (stored,), (whole,) = stored_trials(tmp_path / "run"), load_run(tmp_path / "run").trials
+        assert (stored.task, stored.ended, stored.score) == (whole.task, whole.ended, score)
 
 
 def test_nothing_is_written_when_nothing_changed(tmp_path):

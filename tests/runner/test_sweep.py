@@ -2,14 +2,16 @@
 
 import socket
 import sys
+from collections import Counter
 
 import pytest
 from support.runs import SUBMIT, Notices, create, free_port, run, write_task
+from support.servers import stand_in
 
 from playproof.demo.script import in_order, refuse, say
 from playproof.demo.server import ScriptedServer
 from playproof.errors import PlayproofError, UsageError
-from playproof.records import TrialEnded, load_run
+from playproof.records import Handled, TrialEnded, load_run
 from playproof.runner.watcher import Watcher
 
 GOOD, IDLE = in_order(say(create(), SUBMIT)), in_order("no")
@@ -60,21 +62,47 @@ def test_a_seed_is_that_of_the_first_trial(tmp_path):
     assert [seed for _, seed in started(server)] == [40, 41]
 
 
-@pytest.mark.parametrize("jobs", [None, 3])
-def test_jobs_is_the_number_of_trials_at_once(tmp_path, jobs):
-    class Counting(Watcher):
-        running = most = 0
+class Counting(Watcher):
+    """The most trials of each model that ran at once."""
 
-        def on_trial(self, trial):
-            self.running += 1
-            self.most = max(self.most, self.running)
+    def __init__(self):
+        self.running, self.most = Counter(), Counter()
 
+    def on_trial(self, trial):
+        self.running[trial.setup.model] += 1
+        self.most |= self.running
+
+    def on_event(self, trial, event):
+        self.running[trial.setup.model] -= isinstance(event, TrialEnded)
+
+
+@pytest.mark.parametrize(
+    ("options", "at_once"), [({}, 1), ({"jobs": 5}, 5), ({"jobs": 5, "time_limit": "1h"}, 4)], ids=str
+)
+def test_jobs_is_the_number_of_trials_at_once_but_none_spends_its_time_limit_in_a_queue(tmp_path, options, at_once):
+    with stand_in("llama-server", IDLE) as server:
+        run(tmp_path, url=server.url, trials=6, watcher=(watcher := Counting()), **options)
+    assert list(watcher.most.values()) == [at_once]
+
+
+def test_by_default_a_url_gets_one_trial_at_a_time(tmp_path):
+    slow = ScriptedServer({"alone": IDLE}, delay=0.01)
+    with slow, ScriptedServer(IDLE) as one, ScriptedServer(IDLE) as two:
+        setups = [{"url": slow.url}, {"url": [one.url, two.url]}]
+        summary = run(tmp_path, setups=setups, trials=3, probe=False, watcher=(watcher := Counting()))
+    assert (summary.played, summary.complete, watcher.most["alone"]) == (6, True, 1)
+
+
+def test_a_watcher_s_error_stops_the_run_and_is_no_end_of_the_trial(tmp_path):
+    class Faulty(Watcher):
         def on_event(self, trial, event):
-            self.running -= isinstance(event, TrialEnded)
+            if isinstance(event, Handled):
+                raise KeyError("mine")
 
-    with ScriptedServer(IDLE) as server:
-        run(tmp_path, url=server.url, trials=5, jobs=jobs, watcher=(watcher := Counting()))
-    assert watcher.most == (jobs or 1)
+    with ScriptedServer(IDLE) as server, pytest.raises(PlayproofError, match="watcher failed") as raised:
+        run(tmp_path, url=server.url, trials=2, watcher=Faulty())
+    assert isinstance(raised.value.__cause__, KeyError)
+    assert [trial.end for trial in load_run(tmp_path / "run").trials] == [None]
 
 
 def test_the_urls_of_a_setup_share_its_trials(tmp_path):
@@ -159,7 +187,8 @@ def test_trials_are_added_only_while_a_rank_is_open(tmp_path):
         setups = [{"model": model} for model in players]
         options = {"url": server.url, "setups": setups, "until_settled": 14, "probe": False}
         summary = run(tmp_path, watcher=watcher, **options)
-        assert run(tmp_path, **options).played == 0
+        again = run(tmp_path, watcher=(quiet := Notices()), **options)
+    assert (again.played, len(again.trials), quiet.notices) == (0, len(summary.trials), [])
     trials = {model: sum(trial.setup.model == model for trial in summary.trials) for model in players}
     assert 3 < trials["good"] < trials["idle"] == trials["also idle"] == 14
     assert "adding trial 2 of at most 14. At the pace so far, the rest takes up to" in watcher.notices[0]

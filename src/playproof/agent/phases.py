@@ -1,7 +1,6 @@
 """A trial from its first phase to its score, or from wherever its records stop."""
 
 import contextlib
-from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -26,7 +25,6 @@ class Player(msgspec.Struct):
     client: "Client | None"
     """None where the agent brings its own model."""
     agent: Agent
-    graders: Executor
     on_progress: OnProgress | None = None
 
 
@@ -76,7 +74,7 @@ async def _play_phases(task: Task, journal: Journal, player: Player) -> End:
 async def _play_phase(task: Task, journal: Journal, player: Player, workspace: Workspace) -> End:
     trial = journal.trial
     phase = trial.phases[-1]
-    timeline = Timeline(task, journal, player.graders)
+    timeline = Timeline(task, journal)
     async with contextlib.aclosing(timeline):
         end = phase.end
         if end is None:

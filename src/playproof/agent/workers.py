@@ -1,4 +1,4 @@
-"""Compiling in child processes. On a thread it would hold the interpreter's lock, and so delay every trial's stream.
+"""Compiling and grading in child processes. A thread would hold the interpreter's lock, and so delay every stream.
 
 The standard library's process pool is not used: its workers run the caller's script again, and outlive a killed parent.
 """

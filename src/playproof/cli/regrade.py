@@ -1,8 +1,12 @@
 """`playproof regrade`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from playproof.runner.regrade import Regrade
 
 
 @click.command("regrade")
@@ -23,21 +27,25 @@ def command(folder: Path, tasks: tuple[str, ...]) -> None:
       playproof regrade playproof-run
       playproof regrade playproof-run --task ./my-task
     """
+    import asyncio
+
     from playproof.api import load_results
-    from playproof.cli.progress import trial_name
     from playproof.cli.results_view import print_results
     from playproof.runner.regrade import regrade_run
+
+    results = asyncio.run(regrade_run(folder, tasks, _print_result))
+    print_results(load_results(folder))
+    regraded = [result for result in results if not result.problem]
+    changed = sum(result.before != result.trial.score for result in regraded)
+    click.echo(f"Trials regraded: {len(regraded)}. Scores changed: {changed}.", err=True)
+    if len(regraded) < len(results):
+        raise SystemExit(1)
+
+
+def _print_result(result: "Regrade") -> None:
+    from playproof.cli.progress import trial_name
     from playproof.text import printable
 
-    regraded = changed = failed = 0
-    for result in regrade_run(folder, tasks):
-        before, after = result.before or 0, result.trial.score or 0
-        change = f"{after:.1%}" if before == after else f"{before:.1%} -> {after:.1%}"
-        click.echo(printable(f"{trial_name(result.trial)}: {result.problem or change}"), err=True)
-        regraded += not result.problem
-        changed += before != after
-        failed += bool(result.problem)
-    print_results(load_results(folder))
-    click.echo(f"Trials regraded: {regraded}. Scores changed: {changed}.", err=True)
-    if failed:
-        raise SystemExit(1)
+    before, after = result.before or 0, result.trial.score or 0
+    change = f"{after:.1%}" if before == after else f"{before:.1%} -> {after:.1%}"
+    click.echo(printable(f"{trial_name(result.trial)}: {result.problem or change}"), err=True)

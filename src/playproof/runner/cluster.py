@@ -7,7 +7,6 @@ import asyncio
 import tempfile
 import uuid
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -155,5 +154,4 @@ async def _play(order: Order, task: Task, journal: Journal) -> None:
     agent = load_agent(journal.trial.setup.agent, order.agents)
     key = read_api_key(order.api_key_env)
     async with connect(order.url, order.settings, api_key=key, patience=order.patience) as client:
-        with ThreadPoolExecutor(1, "grader") as graders:
-            await play_trial(task, journal, Player(client, agent, graders))
+        await play_trial(task, journal, Player(client, agent))

@@ -135,13 +135,12 @@ def load_bench(path: Path | None, options: Mapping[str, object]) -> Bench:
             setups += _expand(entry, path.parent if path else Path())
         except UsageError as error:
             raise UsageError(f"{path}: setups[{number}]: {error}" if path else str(error)) from None
-    trials = min(table.trials, table.until_settled or table.trials)
     _check_sweep(table, setups)
     return Bench(
         setups=setups,
         agents=table.agents,
         tasks=_listed(table.tasks),
-        trials=trials,
+        trials=min(table.trials, table.until_settled or table.trials),
         until_settled=table.until_settled,
         out=Path(table.out).expanduser(),
         jobs=table.jobs,
@@ -171,6 +170,10 @@ def parse_time(duration: Duration) -> float:
 
 def _read_file(path: Path) -> dict[str, Any]:
     data = read_toml(path)
+    if stray := [key for key in data if key in SetupTable.__struct_fields__]:
+        raise UsageError(f"{path}: `{stray[0]}` belongs to a setup. Move it under a line [[setups]] or [defaults].")
+    if isinstance(data.get("setups"), dict):
+        raise UsageError(f"{path}: begin each setup with the line [[setups]], in double brackets and with no name.")
     table = convert_table(data, BenchTable, str(path))
     if not table.setups:
         raise UsageError(f"{path} has no setup. Add a [[setups]] table with a url or a model.")

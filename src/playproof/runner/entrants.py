@@ -13,12 +13,12 @@ from playproof.errors import PlayproofError
 from playproof.models.client import Client, connect
 from playproof.models.doctor import Checkup, examine
 from playproof.models.settings import read_api_key
-from playproof.records import Failure, Setup, TaskInfo, TrialStarted
+from playproof.records import Failure, ServerInfo, Setup, TrialStarted
 from playproof.records.folder import slug
 from playproof.runner.config import Bench, Command, Embedded, SetupSpec
+from playproof.runner.task_info import describe_task
 from playproof.runner.watcher import Watcher
 from playproof.tasks import Task
-from playproof.tasks.task import BUILTIN
 from playproof.version import __version__
 
 
@@ -105,32 +105,19 @@ async def still_answers(entrant: Entrant, lane: Lane, bench: Bench) -> bool:
         return False
 
 
-def describe_task(task: Task) -> TaskInfo:
-    return TaskInfo(
-        name=task.name,
-        content_hash=task.content_hash,
-        variant=task.variant,
-        workspace=task.workspace,
-        title=task.manifest.title,
-        phase_titles=[phase.title for phase in task.phases],
-        path=None if task.folder.parent == BUILTIN else str(task.folder.resolve()),
-    )
-
-
-def trial_header(entrant: Entrant, lane: Lane, task: Task, number: int, bench: Bench) -> TrialStarted:
-    first_seed = int(entrant.setup.sampling.get("seed", 1))
+def trial_header(setup: Setup, task: Task, number: int, bench: Bench) -> TrialStarted:
+    """Without what is known of the server, which depends on the URL that the trial is sent to."""
+    first_seed = int(setup.sampling.get("seed", 1))
     return TrialStarted(
-        setup=entrant.setup,
+        setup=setup,
         task=describe_task(task),
         number=number,
         budget=bench.budget,
         rules=RULES_VERSION,
         playproof=__version__,
-        server=lane.checkup.server,
-        faults=list(lane.checkup.faults),
-        thinks=lane.checkup.thinks,
+        server=ServerInfo(),
         seed=(first_seed + number - 1) % 2**31,
-        reset_failed=bench.reset_failed and entrant.setup.build == "cumulative" and len(task.phases) > 1,
+        reset_failed=bench.reset_failed and setup.build == "cumulative" and len(task.phases) > 1,
     )
 
 

@@ -1,16 +1,18 @@
 """Stored versions against today's tests. No model is needed, and no earlier event is changed."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
 
-from playproof.agent.grading import examine_version, grading_of, versions_to_grade
+from playproof.agent.grading import examine_version, grade_version, versions_to_grade
+from playproof.agent.workers import in_worker
 from playproof.errors import PlayproofError, UsageError
 from playproof.records import Graded, Journal, Regraded, Trial, open_folder
 from playproof.records.folder import read_manifest
-from playproof.records.stored import stored_trials
-from playproof.runner.entrants import describe_task
+from playproof.records.stored import StoredTrial, stored_trials
+from playproof.runner.task_info import describe_task
 from playproof.tasks import GradingFault, Task, load_task
 from playproof.version import __version__
 
@@ -23,28 +25,37 @@ class Regrade(msgspec.Struct):
     """Why it keeps that score."""
 
 
-def regrade_run(path: Path, task_paths: Sequence[str | Path] = ()) -> Iterator[Regrade]:
-    """Regrades each scored trial in turn. `task_paths` say where the user's own tasks are now."""
+async def regrade_run(
+    path: Path, task_paths: Sequence[str | Path] = (), on_result: Callable[[Regrade], object] = lambda _: None
+) -> list[Regrade]:
+    """Regrades every scored trial. `task_paths` say where the user's own tasks are now."""
+
+    async def regrade(trial: StoredTrial) -> Regrade:
+        result = await _regrade(trial, tasks.get(trial.task.name))
+        on_result(result)
+        return result
+
     read_manifest(path)
     tasks = {task.name: task for task in map(load_task, task_paths)}
     with open_folder(path):
         trials = sorted(stored_trials(path), key=lambda trial: trial.started.at)
         if unused := tasks.keys() - {trial.task.name for trial in trials}:
             raise UsageError(f"{path} has no trial of {min(unused)}. A task's folder must keep the name that it had.")
-        for trial in trials:
-            if not trial.scored or trial.path is None:
-                continue
-            try:
-                task = tasks.get(trial.task.name) or _task_of(trial)
-                event = _grade_again(task.with_variant(trial.task.variant), trial)
-            except PlayproofError as error:
-                yield Regrade(trial, trial.score, str(error))
-                continue
-            journal = Journal.open(trial.path, trial.started)
-            stored = {(phase.number, v): grade for phase in trial.phases for v, grade in phase.grades.items()}
-            if event.task != trial.task or stored != {(g.phase, g.version): g.grade for g in event.grades}:
-                journal.append(event)
-            yield Regrade(journal.trial, trial.score)
+        return await asyncio.gather(*(regrade(trial) for trial in trials if trial.scored))
+
+
+async def _regrade(trial: StoredTrial, task: Task | None) -> Regrade:
+    try:
+        event, _ = await in_worker(_grade_again, trial, task)
+    except PlayproofError as error:
+        return Regrade(trial, trial.score, str(error))
+    if event is None:
+        return Regrade(trial, trial.score)
+    assert trial.path
+    journal = Journal.open(trial.path, trial.started)
+    before = journal.trial.score
+    journal.append(event)
+    return Regrade(StoredTrial.of(journal.trial), before)
 
 
 def _task_of(trial: Trial) -> Task:
@@ -53,17 +64,26 @@ def _task_of(trial: Trial) -> Task:
     return load_task(trial.task.path or trial.task.name)
 
 
-def _grade_again(task: Task, trial: Trial) -> Regraded:
+def _grade_again(trial: Trial, task: Task | None) -> Regraded | None:
+    """None when nothing changed."""
+    task = (task or _task_of(trial)).with_variant(trial.task.variant)
     if (task.workspace, len(task.phases)) != (trial.task.workspace, trial.task.phases):
         raise UsageError(f"{task.name} no longer has the same phases, so its trials have to be run again.")
-    event = Regraded(describe_task(task), __version__, [])
+    grades = {}
     for phase in trial.phases:
         for version in versions_to_grade(phase):
+            files = trial.versions[version]
             try:
-                event.grades.append(Graded(phase.number, version, grading_of(task, trial, phase.number, version)()))
+                grades[phase.number, version] = grade_version(task, files, phase.number, trial.setup.build)
             except GradingFault:
                 if version == phase.versions[-1]:
                     raise
-        if evidence := examine_version(task, trial.versions[phase.versions[-1]], phase.number, event.grades[-1].grade):
+    stored = {(phase.number, version): grade for phase in trial.phases for version, grade in phase.grades.items()}
+    if (describe_task(task), grades) == (trial.task, stored):
+        return None
+    event = Regraded(describe_task(task), __version__, [Graded(*place, grade) for place, grade in grades.items()])
+    for phase in trial.phases:
+        last = phase.versions[-1]
+        if evidence := examine_version(task, trial.versions[last], phase.number, grades[phase.number, last]):
             event.evidence.append(evidence)
     return event

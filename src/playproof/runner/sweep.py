@@ -1,9 +1,9 @@
 """A whole `run`: every setup on every task, in an order that is balanced wherever it is stopped."""
 
+import itertools
 import os
 import platform
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 
 from playproof.agent.phases import Player, play_trial
-from playproof.agent.workers import MOST_WORKERS
 from playproof.errors import PlayproofError, UsageError
 from playproof.records import Invocation, Journal, RecordingError, RunFolder, Trial, open_folder
 from playproof.records.stored import stored_trial
@@ -20,7 +19,6 @@ from playproof.runner.entrants import Entrant, Lane, admit, launched, trial_head
 from playproof.runner.preflight import load_agents, load_tasks
 from playproof.runner.schedule import Job, Play, Scheduler
 from playproof.runner.watcher import Watcher
-from playproof.tasks import Task
 from playproof.version import __version__
 
 SERVER_STARTS = 3
@@ -57,15 +55,13 @@ class _Sweep:
         self._stack = stack
         self._tasks = load_tasks(bench)
         self._agents = load_agents(bench, self._tasks)
-        self._graders = ThreadPoolExecutor(MOST_WORKERS, "grader")
-        stack.callback(self._graders.shutdown, wait=False, cancel_futures=True)
         self._play: Play = self._play_here
         self._workers = 0
         self._planned: dict[Path, Trial | None] = {}
-        self._played: set[str] = set()
+        self._played: set[Path] = set()
         self._errors: list[tuple[SetupSpec, PlayproofError]] = []
-        self._specs: dict[str, SetupSpec] = {}
-        """Of the setups that were admitted, by their id."""
+        self._entrants: dict[str, Entrant] = {}
+        """Every setup that was admitted, by its id. Its server may have been stopped since."""
 
     async def run(self) -> RunSummary:
         bench = self._bench
@@ -78,7 +74,7 @@ class _Sweep:
 
             cluster = await self._stack.enter_async_context(open_cluster(bench.cluster, bench))
             self._play, self._workers = cluster.play, cluster.workers
-        await self._play_up_to(bench.trials, bench.setups)
+        await self._play_trials(range(1, bench.trials + 1), bench.setups)
         if len(bench.setups) == 1 and self._errors and not self._planned:
             raise self._errors[0][1]
         if bench.until_settled:
@@ -102,22 +98,26 @@ class _Sweep:
         from playproof.analysis.wording import count, duration
 
         for number in range(self._bench.trials + 1, most + 1):
-            unsettled = open_ranks(self._trials) - {trial.setup.id for trial in self._trials if not trial.scored}
-            failed = [spec for spec, _ in self._errors]
-            specs = [spec for key, spec in self._specs.items() if key in unsettled and spec not in failed]
-            if len(specs) < 2:
+            trials, failed = self._trials, [spec for spec, _ in self._errors]
+            unsettled = open_ranks(trials) - {trial.setup.id for trial in trials if not trial.scored}
+            entrants = [each for key, each in self._entrants.items() if key in unsettled and each.spec not in failed]
+            if len(entrants) < 2:
                 return
-            spent = sum(trial.seconds for trial in self._trials if trial.setup.id in unsettled)
+            # A rank can open again, and its setup then catches up.
+            reached = {trial.setup.id: trial.number for trial in trials}
+            numbers = range(min(reached[entrant.setup.id] for entrant in entrants) + 1, number + 1)
+            if not self._plan(numbers, entrants):
+                continue  # An earlier command played them, so no server need be started or examined.
+            spent = sum(trial.seconds for trial in trials if trial.setup.id in unsettled)
             longest = spent / (number - 1) * (most - number + 1) / (self._bench.jobs or 1)
             self._watcher.on_notice(
-                f"The ranks of {count(len(specs), 'setup')} are open: adding trial {number} of at most {most}. "
+                f"The ranks of {count(len(entrants), 'setup')} are open: adding trial {number} of at most {most}. "
                 f"At the pace so far, the rest takes up to {duration(longest)}."
             )
-            await self._play_up_to(number, specs)
+            await self._play_trials(numbers, [entrant.spec for entrant in entrants])
 
-    async def _play_up_to(self, trials: int, specs: list[SetupSpec]) -> None:
+    async def _play_trials(self, numbers: range, specs: list[SetupSpec]) -> None:
         """Running servers take turns trial by trial. One that we start has the GPU to itself until its setups end."""
-        new_trials = trials if trials == self._bench.trials else 1
         groups: dict[object, list[SetupSpec]] = {}
         for spec in specs:
             groups.setdefault(spec.launch, []).append(spec)
@@ -125,30 +125,23 @@ class _Sweep:
         for launch, group in groups.items():
             later -= len(group)
             for start in range(1, SERVER_STARTS + 1):
-                jobs = await self._play_group(trials, group, later * len(self._tasks) * new_trials)
+                jobs = await self._play_group(numbers, group, later * len(self._tasks) * len(numbers))
                 crashed = any(job.trial and job.trial.end == "server_error" for job in jobs)
                 if not (launch and crashed) or start == SERVER_STARTS:
                     break
                 self._watcher.on_notice(f"The server of {group[0]} failed, so it is started again.")
 
-    async def _play_group(self, trials: int, group: list[SetupSpec], later_jobs: int) -> list[Job]:
+    async def _play_group(self, numbers: range, group: list[SetupSpec], later_jobs: int) -> list[Job]:
         async with AsyncExitStack() as stack:
             entrants = await self._admit_all(group, stack)
-            jobs = [
-                Job(entrant, task, number)
-                for number in range(1, trials + 1)
-                for task in self._tasks_of_trial(number)
-                for entrant in entrants
-            ]
-            jobs = [job for job in jobs if self._is_due(job)]
+            jobs = self._plan(numbers, entrants)
             if jobs:
-                paths = [self._path(job) for job in jobs]
-                self._mention_namesakes(jobs, paths)
+                self._mention_namesakes(jobs)
                 at_once = self._bench.jobs or self._workers or max(len(entrant.lanes) for entrant in entrants)
                 self._watcher.on_planned(len(jobs) + later_jobs)
                 await Scheduler(self._bench, self._folder, self._play, self._watcher).run(jobs, at_once)
-                self._planned |= {path: job.trial for path, job in zip(paths, jobs, strict=True) if job.trial}
-                self._played |= {job.trial.id for job in jobs if job.trial}
+                self._planned |= {job.path: job.trial for job in jobs if job.trial}
+                self._played |= {job.path for job in jobs if job.trial}
             return jobs
 
     async def _admit_all(self, group: list[SetupSpec], stack: AsyncExitStack) -> list[Entrant]:
@@ -165,7 +158,7 @@ class _Sweep:
         for spec in group:
             try:
                 entrant = await admit(spec, spec.urls or urls, self._tasks, self._bench, self._watcher, stack)
-                twin = self._specs.setdefault(entrant.setup.id, spec)
+                twin = self._entrants.setdefault(entrant.setup.id, entrant).spec
                 if twin is not spec:
                     raise UsageError(f"Its server shows nothing that tells it from {twin}. Give each its own label.")
                 entrants.append(entrant)
@@ -180,27 +173,24 @@ class _Sweep:
         if len(self._bench.setups) > 1:
             self._watcher.on_notice(f"Passing over {spec}: {error}")
 
-    def _tasks_of_trial(self, number: int) -> list[Task]:
-        vary = self._bench.vary
-        return [task.with_variant(number) if vary and task.manifest.has_variants else task for task in self._tasks]
+    def _plan(self, numbers: range, entrants: list[Entrant]) -> list[Job]:
+        """The trials of these numbers that have no score yet, in the order of play."""
+        jobs = []
+        for number, task in itertools.product(numbers, self._tasks):
+            varied = task.with_variant(number) if self._bench.vary and task.manifest.has_variants else task
+            for entrant in entrants:
+                header = trial_header(entrant.setup, varied, number, self._bench)
+                path = self._folder.trial_path(header)
+                trial = self._planned[path] = self._planned.get(path) or stored_trial(path)
+                if not (trial and trial.scored):
+                    jobs.append(Job(entrant, varied, header, path))
+        return jobs
 
-    def _path(self, job: Job) -> Path:
-        return self._folder.trial_path(
-            trial_header(job.entrant, job.entrant.lanes[0], job.task, job.number, self._bench)
-        )
-
-    def _is_due(self, job: Job) -> bool:
-        path = self._path(job)
-        if path not in self._planned:
-            self._planned[path] = stored_trial(path)
-        trial = self._planned[path]
-        return not (trial and trial.scored)
-
-    def _mention_namesakes(self, jobs: list[Job], paths: list[Path]) -> None:
+    def _mention_namesakes(self, jobs: list[Job]) -> None:
         """Someone who means to resume, and has changed a budget, should not find out from the report."""
-        stored = {file for folder in {path.parent for path in paths} for file in folder.glob("*.jsonl")}
+        stored = {file for folder in {job.path.parent for job in jobs} for file in folder.glob("*.jsonl")}
         others = {_without_id(file) for file in stored.difference(self._planned)}
-        names = {job.task.name for job, path in zip(jobs, paths, strict=True) if _without_id(path) in others}
+        names = {job.task.name for job in jobs if _without_id(job.path) in others}
         if names:
             self._watcher.on_notice(
                 f"The folder holds trials of {', '.join(sorted(names))} with other budgets or variants, or of another "
@@ -209,7 +199,7 @@ class _Sweep:
 
     async def _play_here(self, job: Job, lane: Lane, journal: Journal) -> None:
         on_progress = partial(self._watcher.on_stream, journal.trial)
-        player = Player(lane.client, self._agents[job.entrant.spec.agent], self._graders, on_progress)
+        player = Player(lane.client, self._agents[job.entrant.spec.agent], on_progress)
         await play_trial(job.task, journal, player)
 
     def _problems(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,7 @@ from playproof.records import (
     open_folder,
 )
 from playproof.records.setups import MCP_AGENT
-from playproof.runner.entrants import describe_task
+from playproof.runner.task_info import describe_task
 from playproof.tasks import Task
 from playproof.version import __version__
 
@@ -105,7 +104,7 @@ class Visit:
         started = TrialStarted(
             setup, describe_task(plan.task), plan.number, plan.budget, RULES_VERSION, __version__, server, [_UNSEEN]
         )
-        with open_folder(plan.out) as folder, ThreadPoolExecutor(1, "grader") as graders:
+        with open_folder(plan.out) as folder:
             journal = folder.journal(started)
             self.trial = trial = journal.trial
             if trial.scored:
@@ -113,7 +112,7 @@ class Visit:
             folder.note(Invocation(round(time.time(), 3), __version__))
             if trial.phases:
                 journal.append(Resumed(__version__, server))
-            await play_trial(plan.task, journal, Player(None, visitor, graders))
+            await play_trial(plan.task, journal, Player(None, visitor))
         if trial.ended and not trial.scored:
             raise PlayproofError(trial.ended.message)
         visitor.say_next(OVER)
