@@ -1,5 +1,6 @@
 """What people expect of any command: docs/terminal.md."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -9,9 +10,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from support.programs import require_program
+from support.trials import Play
 
 from playproof import __version__
-from playproof import records as r
 from playproof.cli.main import main
 from playproof.cli.progress import PlainProgress
 
@@ -66,16 +67,25 @@ def test_bash_completes_with_the_line_that_the_docs_give(typed, offered):
     assert (done.stdout.strip(), done.stderr) == (offered, "")
 
 
-def test_the_time_left_follows_the_pace_so_far(monkeypatch, capsys):
-    clock = [1000.0]
+@pytest.mark.parametrize(
+    ("batches", "expected"),
+    [
+        ([(1, 30), (1, 10), (1, 20), (1, 5)], ["1 h 30 min", "40 min", "20 min", ""]),
+        ([(2, 10), (2, 10), (2, 10)], ["20 min", "20 min", "10 min", "10 min", "", ""]),
+    ],
+)
+def test_the_time_left_follows_the_pace_so_far(monkeypatch, capsys, batches, expected):
+    """Each batch is so many trials at once, which take so many minutes."""
+    clock, numbers = [1000.0], itertools.count(1)
     monkeypatch.setattr("playproof.cli.progress.monotonic", lambda: clock[0])
     progress = PlainProgress()
-    progress.on_planned(4)
+    progress.on_planned(len(expected))
     assert progress.time_left() == ""
-    for number, minutes in enumerate([30, 10, 20, 5], 1):
+    for at_once, minutes in batches:
+        trials = [Play(number=next(numbers)).write().submit() for _ in range(at_once)]
+        for trial in trials:
+            progress.on_trial(trial)
         clock[0] += 60 * minutes
-        started = r.TrialStarted(r.Setup("m"), r.TaskInfo("t", ""), number, r.Budget(1, 1), 1, "", r.ServerInfo())
-        ended = r.TrialEnded("submitted")
-        progress.on_event(r.Trial(started, [ended]), ended)
-    counts = re.findall(r"\[(.*)]", capsys.readouterr().err)
-    assert counts == ["1/4, about 1 h 30 min left", "2/4, about 40 min left", "3/4, about 20 min left", "4/4"]
+        for trial in trials:
+            progress.on_event(trial, trial.ended)
+    assert re.findall(r"\[\d/\d(?:, about (.*) left)?]", capsys.readouterr().err) == expected

@@ -1,5 +1,6 @@
 """A run's progress on stderr: live lines on a terminal, a plain line for each round elsewhere."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def show_progress() -> Iterator[Watcher]:
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield PlainProgress()
         return
     from playproof.cli.live import LiveProgress
@@ -31,8 +32,10 @@ class PlainProgress(Watcher):
         self._ended: set[str] = set()
         """Since the last plan."""
         self._ended_before = 0
-        self._began: float | None = None
-        self._last_end = 0.0
+        self._running: dict[str, float] = {}
+        """When each trial began, by its id."""
+        self._at_once = 1
+        self._seconds_spent = 0.0
         self._warned: set[tuple[str, str]] = set()
 
     @property
@@ -41,10 +44,12 @@ class PlainProgress(Watcher):
 
     def time_left(self) -> str:
         """At the pace of the trials that have ended. Empty before the first, and near the end."""
-        if self._began is None or not self.done:
+        left = self.planned - self.done
+        if not self.done or left < 1:
             return ""
-        end = self._began + (self._last_end - self._began) * self.planned / self.done
-        hours, minutes = divmod(max(0, round((end - monotonic()) / 60)), 60)
+        each = self._seconds_spent / self.done
+        under_way = sum(min(monotonic() - began, each) for began in list(self._running.values()))
+        hours, minutes = divmod(round((each * left - under_way) / min(self._at_once, left) / 60), 60)
         return f", about {hours} h {minutes} min left" if hours else f", about {minutes} min left" if minutes else ""
 
     def keep(self, line: str) -> None:
@@ -67,10 +72,11 @@ class PlainProgress(Watcher):
     def on_planned(self, trials: int) -> None:
         self._ended_before, self._ended = self.done, set()
         self.planned = self.done + trials
-        self._began = self._began or monotonic()
 
     def on_trial(self, trial: Trial) -> None:
         self._ended.discard(trial.id)
+        self._running[trial.id] = monotonic()
+        self._at_once = max(self._at_once, len(self._running))
         if trial.rounds:
             self.keep(f"{trial_name(trial)}: going on after {place(trial)}")
 
@@ -87,7 +93,7 @@ class PlainProgress(Watcher):
                 self.keep(f"{trial_name(trial)}: phase {len(trial.phases)} ended ({event.end})")
             case TrialEnded():
                 self._ended.add(trial.id)
-                self._last_end = monotonic()
+                self._seconds_spent += monotonic() - self._running.pop(trial.id)
                 count = f"{self.done}/{self.planned}{self.time_left()}"
                 self.keep(f"[{count}] {trial_name(trial)}: {describe_end(trial, event)}")
 
