@@ -69,9 +69,9 @@ def run(bench: StrPath | None = None, *, watcher: Watcher | None = None, **optio
     return _wait_for(run_bench(plan, watcher or Watcher()))
 
 
-def grade(task: StrPath, solution: StrPath, *, phase: int | None = None) -> Grade:
+def grade(task: StrPath, solution: StrPath, *, phase: int | None = None, variant: int = 0) -> Grade:
     """Grades the file or folder `solution` with the hidden tests of a task, given by its name or its folder."""
-    loaded = tasks.load_task(task if isinstance(task, str) else Path(task))
+    loaded = tasks.load_task(task if isinstance(task, str) else Path(task), variant)
     return tasks.grade(loaded, tasks.read_work(loaded, Path(solution).expanduser()), phase)
 
 
