@@ -2,8 +2,9 @@
 
 import re
 
+# A path begins a word, or follows an escaped line break in JSON, or a terminal's colour code.
 _HOME = re.compile(
-    r"""(?<![\w.])(?:
+    r"""(?:(?<![\w.])|(?<=\\[nrt])|(?<=[\[\d]m))(?:
         (?:/var|/mnt/\w)?/(?:home|Users)/[^/\s"'<>&\\]+
       | /root(?=/)
       | [A-Za-z]:(?:\\+|/)Users(?:\\+|/)(?:[^\\/\n"'<>&]{1,64}(?=[\\/])|[^\\/\s"'<>&]+)
@@ -17,10 +18,11 @@ _HOST = re.compile(
       | \[[0-9a-f]*:[0-9a-f:]+\](?::\d+)?
       | (?<=')[0-9a-f]*:[0-9a-f]*:[0-9a-f:]+(?=')
       | [a-z][\w.-]*:\d{2,5}
-      | [a-z][\w.-]*\.(?:local|lan|internal|home|com|net|org|io|ai|dev|cloud)
+      | [a-z][\w.-]*\.(?:local|lan|internal|home|com|net|org|edu|io|ai|dev|cloud)
     )(?![\w-]|\.\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NAMED_HOST = re.compile(r"(?<=://)[\w-]+(?:\.[\w-]+)+|(?<![\w.-])[a-z][\w-]*(?:\.[\w-]+)+(?=:\d{2,5}\b)", re.I)
 
 
 def without_homes(text: str) -> str:
@@ -34,5 +36,8 @@ def without_urls(text: str) -> str:
 
 
 def without_hosts(text: str) -> str:
-    """For what a server or the network said."""
-    return _HOST.sub("[server]", without_urls(text))
+    """For what a server or the network said. A name that stands in an address is a host wherever else it stands."""
+    public = _HOST.sub("[server]", without_urls(text))
+    for host in sorted(set(_NAMED_HOST.findall(text)), key=len, reverse=True):
+        public = public.replace(host, "[server]")
+    return public
