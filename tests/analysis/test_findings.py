@@ -40,6 +40,26 @@ def test_lost_work_blames_the_edit_after_the_last_good_version():
     assert "never_submitted" not in kinds(trial)
 
 
+def test_the_version_that_a_phase_began_with_can_be_lost():
+    play = Play(phase_titles=["Move", "Undo"]).write().end_phase().next_phase()
+    trial = play.add(r.Graded(2, 1, grade("Hidden_Score"))).write(GAME + "}", grade(builds=False)).submit()
+    assert found(trial, "lost_work").text.startswith(
+        "The version that the phase began with scored 80.0%. The edit in round 1 broke the build"
+    )
+
+
+def test_no_one_edit_is_blamed_across_a_version_that_has_no_grade():
+    play = Play().write().write(GAME + " ")
+    play.events.pop()
+    trial = play.write(GAME + "  ", grade("Hidden_Move")).submit()
+    assert "The edits up to round 3 broke Hidden_Move," in found(trial, "lost_work").text
+
+
+def test_a_phase_whose_work_was_already_done_needs_no_call():
+    play = Play(workspace="shell", phase_titles=["Move", "Undo"]).write().end_phase("finished").next_phase()
+    assert kinds(play.add(r.Graded(2, 1, grade())).answer(done="finished").end("finished")) == []
+
+
 def test_a_correct_game_left_lying_is_not_lost():
     trial = Play().write().check().say(reminder="submit", times=3).end("no_tool_calls")
     assert kinds(trial) == ["never_submitted", "needed_reminders"]

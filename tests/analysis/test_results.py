@@ -8,12 +8,11 @@ from playproof.analysis import wording
 from playproof.analysis.breakdown import by_result, by_tag
 from playproof.analysis.privacy import without_homes, without_hosts
 from playproof.analysis.results import analyse, open_ranks
-from playproof.analysis.summary import summarise
 
 
 def test_a_summary_counts_what_happened():
     play = Play().reject("unknown_tool").write().check().say().write(GAME + " ", grade("Hidden_Move"))
-    summary = summarise(play.submit())
+    (summary,) = analyse([play.submit()]).trials
     assert (summary.score, summary.best_score, summary.end, summary.flawless) == (0.8, 1, "submitted", False)
     assert (summary.rounds, summary.tool_calls, summary.rejected) == (6, 5, {"unknown_tool": 1})
     assert (summary.checks, summary.edits, summary.own_tests, summary.answers_without_call) == (1, 2, 2, 1)
@@ -22,7 +21,7 @@ def test_a_summary_counts_what_happened():
 
 
 def test_an_unknown_figure_is_not_zero():
-    summary = summarise(Play().write(tokens=(None, None)).end("round_limit"))
+    (summary,) = analyse([Play().write(tokens=(None, None)).end("round_limit")]).trials
     assert {summary.tokens_in, summary.tokens_per_second, summary.own_tests, summary.draft_acceptance} == {None}
 
 
@@ -164,9 +163,13 @@ def test_figures_never_flatter():
         ("Connect call failed ('192.168.1.5', 8000)", "Connect call failed ('[server]', 8000)"),
         ("at [fd00::5]:8080 and ('fd00::5', 80)", "at [server] and ('[server]', 80)"),
         ("llm.example.com refused", "[server] refused"),
+        ("host llm.example.de:443: not valid for 'llm.example.de'.", "host [server]: not valid for '[server]'."),
+        ("https://llm.example.de/v1: llm.example.de is unknown", "[server]: [server] is unknown"),
         ("qwen3:30b on vLLM 0.30.0 at 12:30, see app.scs", "qwen3:30b on vLLM 0.30.0 at 12:30, see app.scs"),
         ("/home/alice/m.gguf and /Users/bob", "~/m.gguf and ~"),
         (r"C:\Users\Ann Lee\m.gguf", r"~\m.gguf"),
+        (r'{"text": "pwd\n/home/ann\tC:\\Users\\ann"}', r'{"text": "pwd\n~\t~"}'),
+        ("\x1b[31m/home/ann/x.py", "\x1b[31m~/x.py"),
     ],
 )
 def test_hosts_and_homes_are_left_out(text, public):

@@ -3,6 +3,7 @@ import io
 import json
 import re
 import shlex
+import tracemalloc
 from xml.etree import ElementTree
 
 import pytest
@@ -14,6 +15,7 @@ from support.trials import GAME, Play, grade, save, scoring
 
 from playproof import records as r
 from playproof.cli.run import command as run_command
+from playproof.report import load
 from playproof.report.markdown import escape
 from playproof.text import printable
 
@@ -81,6 +83,23 @@ def test_atif_trajectories_are_valid_and_complete(playproof, run_folder, hostile
     assert looping.agent.tool_definitions[0]["function"]["name"] == "CheckApp"
 
 
+def test_a_trajectory_keeps_its_file_when_the_run_grows(playproof, tmp_path):
+    for temperature in (0.2, 0.7):
+        save(tmp_path, scoring(r.Setup("m", sampling={"temperature": temperature}), 1))
+        playproof("report", tmp_path, "--format", "atif")
+    assert len(list((tmp_path / "atif").iterdir())) == 2
+
+
+def test_results_do_not_hold_what_the_models_wrote(tmp_path):
+    save(tmp_path, [Play(number=n).write(reasoning="x" * 500_000).submit() for n in range(1, 13)])
+    tracemalloc.start()
+    results = load([tmp_path])
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 3_000_000
+    assert [len(trial.rounds[0].reply.reasoning) for trial in results.records.values()] == [500_000] * 12
+
+
 def test_markdown_leads_with_the_verdict(playproof, run_folder):
     text = playproof("report", run_folder, "--format", "md").stdout
     assert "has the highest score, 100%.** With one trial that is a hint, and not settled" in text.splitlines()[2]
@@ -122,7 +141,7 @@ def test_hostile_text_stays_text_in_every_export(playproof, hostile_folder, host
 
 def test_nothing_published_names_a_host_or_a_home(playproof, tmp_path, published_text):
     setup = r.Setup("/home/ann/models/q.gguf", labels={"at": "http://gpu-box:8000"})
-    play = Play(setup, prompt="Docs are in /home/ann/.nvm", path="/home/ann/mine", workspace="shell")
+    play = Play(setup, prompt="Docs are in:\n/home/ann/.nvm", path="/home/ann/mine", workspace="shell")
     play.answer(r.Call("bash", r"C:\Users\ann\x.py", arguments={"command": "ls /Users/ann/bin"}))
     play.write("# /home/ann/x", grade("Hidden_Move", message='File "/home/ann/.venv/x.py"'))
     lost = Play(setup, number=2).end("server_error", "Cannot connect to host gpu-box:8000 [('10.1.2.3', 8000)]")

@@ -229,6 +229,21 @@ def test_games_compiled_in_several_processes_give_the_same_page(played, tmp_path
     assert alone.count('id="game-') == 2
 
 
+@pytest.mark.parametrize("most_trials", [200, 0], ids=["file", "folder"])
+def test_a_game_is_compiled_again_only_for_another_compiler(tmp_path, monkeypatch, most_trials):
+    compiled = []
+    monkeypatch.setattr(site, "MOST_TRIALS_IN_A_FILE", most_trials)
+    monkeypatch.setattr("playproof.arcade.page.game_bundle", lambda source: compiled.append(source.text) or "{}")
+    folder = save(tmp_path, scoring("a", 1, 1))
+    write_html(load([folder]), folder / "report.html")
+    save(folder, [Play("b").write("int other;").submit()])
+    assert write_html(load([folder]), folder / "report.html").read_text().count('id="game-') == 2
+    assert compiled == [GAME, "int other;"]
+    monkeypatch.setattr(games, "_compiler_digest", lambda: b"a later one")
+    write_html(load([folder]), folder / "report.html")
+    assert compiled == [GAME, "int other;"] * 2
+
+
 def test_hostile_text_stays_text(open_report, hostile_folder):
     page = open_report(hostile_folder)
     for view in VIEWS:

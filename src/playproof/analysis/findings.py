@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from playproof.analysis.privacy import without_homes
-from playproof.analysis.timeline import best_change, timeline
+from playproof.analysis.timeline import best_version, timeline
 from playproof.analysis.wording import ENDS, REJECTIONS, count, listing, percent, tally, times
 from playproof.records import DONE_ENDS, NO_VALID_CALL, Grade, Phase, Round, Trial
 from playproof.records.grades import BUILD
@@ -71,13 +71,16 @@ class _Examiner:
         self.silent = [round_ for round_ in phase.rounds if round_.without_call]
 
     def findings(self) -> Iterator[Finding]:
-        if self.phase.rounds and all(call.rejection in NO_VALID_CALL for _, call in self.calls):
+        # An earlier phase may have done this one's work already, and then no call is needed.
+        needed_a_call = self.phase.rounds and self.phase.outcome != "pass"
+        if needed_a_call and all(call.rejection in NO_VALID_CALL for _, call in self.calls):
             yield self._no_valid_call()
             yield from self._budget()
             return
-        yield from self._versions()
         if self.phase.grade:
+            yield from self._lost_work(self.phase.grade)
             yield from self._failures(self.phase.grade)
+        yield from self._never_submitted()
         yield from self._answers_without_a_call()
         yield from self._repeated_checks()
         yield from self._own_tests()
@@ -98,16 +101,23 @@ class _Examiner:
         evidence = self.calls[0][1].output if self.calls else ""
         return self._found("no_valid_call", text, [round_.number for round_ in self.phase.rounds], evidence)
 
-    def _versions(self) -> Iterator[Finding]:
-        best, final = best_change(self.changes), self.phase.grade
-        if best and best.grade and final and best.grade.score > final.score:
-            edit = next(change for change in self.changes if change.before == best.version)
-            text = (
-                f"Version {best.version} scored {percent(best.score)}. The edit in round {edit.round} broke "
-                f"{'the build' if BUILD in edit.broke else listing(edit.broke)}, "
-                f"and the last version scores {percent(final.score)}."
-            )
-            yield self._found("lost_work", text, [best.round, edit.round])
+    def _lost_work(self, final: Grade) -> Iterator[Finding]:
+        best = best_version(self.phase)
+        if best == self.phase.versions[-1]:
+            return
+        made_in = [change.round for change in self.changes if change.version == best]
+        name = f"Version {best}" if made_in else "The version that the phase began with"
+        # A version that could not be graded leaves a gap, and then no one edit can be blamed.
+        edit = next(change for change in self.changes if change.version > best and change.grade)
+        culprit = f"The edit in round {edit.round}" if edit.before == best else f"The edits up to round {edit.round}"
+        text = (
+            f"{name} scored {percent(self.phase.grades[best].score)}. {culprit} broke "
+            f"{'the build' if BUILD in edit.broke else listing(edit.broke)}, "
+            f"and the last version scores {percent(final.score)}."
+        )
+        yield self._found("lost_work", text, [*made_in, edit.round])
+
+    def _never_submitted(self) -> Iterator[Finding]:
         correct = next((change for change in self.changes if change.score == 1), None)
         if correct and self.phase.end not in DONE_ENDS:
             told = [r.number for r in self.phase.rounds if r.handled and r.handled.reminder == "submit"]
@@ -128,8 +138,8 @@ class _Examiner:
         regressed = [result for result in grade.failures if result.name in regressions and not result.by_chance]
         broken = [result for result in grade.failures if result.name not in regressions and not result.by_chance]
         if len(broken) == 1:
-            text = f"{broken[0].name} fails. It checks: {broken[0].description}".removesuffix(" It checks: ")
-            yield self._found("broken_rule", text, evidence=broken[0].message)
+            checks = f" It checks: {broken[0].description}" if broken[0].description else ""
+            yield self._found("broken_rule", f"{broken[0].name} fails.{checks}", evidence=broken[0].message)
         elif broken:
             text = f"{count(len(broken), 'hidden test')} fail: {listing(result.name for result in broken)}."
             yield self._found("broken_rule", text, evidence=broken[0].message)
@@ -206,8 +216,6 @@ class _Examiner:
         end, last = self.phase.end, len(self.phase.rounds)
         if end in ("round_limit", "token_limit", "time_limit", "context_full"):
             text = f"It had not finished after {count(last, 'round')}: {ENDS[end]}."
-            if last and self.phase.rounds[-1].reply.cut_off:
-                text += (
-                    f" Its last answer was cut off after {count(self.phase.rounds[-1].reply.tokens_spent, 'token')}."
-                )
+            if last and (reply := self.phase.rounds[-1].reply).cut_off:
+                text += f" Its last answer was cut off after {count(reply.tokens_spent, 'token')}."
             yield self._found("out_of_budget", text, [last] if last else [])

@@ -7,10 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from playproof.analysis.privacy import without_urls
-from playproof.analysis.ranking import Scores
 from playproof.analysis.wording import count, duration, listing
 from playproof.records import Setup, Trial, name_setups
-from playproof.records.setups import digest
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -26,7 +24,8 @@ class Pool(msgspec.Struct, frozen=True):
     warnings: list[str]
 
     @property
-    def scores(self) -> Scores:
+    def scores(self) -> dict[str, dict[str, dict[int, float | None]]]:
+        """By setup, task and trial number."""
         table: dict[str, dict[str, dict[int, float | None]]] = {}
         for entry in self.entries:
             table.setdefault(entry.setup, {}).setdefault(entry.task, {})[entry.trial.number] = entry.trial.score
@@ -91,6 +90,9 @@ def _once_each(trials: Sequence[Trial], warnings: list[str]) -> list[Trial]:
     """The first scored run of a trial is the one that counts. Copies of one run are not worth a warning."""
     kept, reruns = [], 0
     for runs in _grouped(trials, lambda trial: trial.id).values():
+        if len(runs) == 1:  # Its rounds stay unread.
+            kept += runs
+            continue
         scored = [trial for trial in runs if trial.scored]
         kept.append(scored[0] if scored else max(runs, key=lambda trial: len(trial.rounds)))
         reruns += len({(t.started.at, t.ended and t.ended.at, t.task.content_hash) for t in scored}) > 1
@@ -124,14 +126,3 @@ def _split_by_variant(name: str, trials: list[Trial], warnings: list[str]) -> di
             "wins are judged only on those that both setups ran."
         )
     return {trial.id: name for trial in trials}
-
-
-def identical_repeats(entries: Sequence[Entry]) -> set[str]:
-    """The ids of the trials in which a model said, word for word, what it said in another trial of the task."""
-    transcripts: dict[object, list[str]] = defaultdict(list)
-    for entry in entries:
-        if entry.trial.scored and entry.trial.rounds and not entry.trial.setup.scripted:
-            replies = (round_.reply for round_ in entry.trial.rounds)
-            said = tuple((r.content, r.reasoning, *((call.name, call.arguments) for call in r.calls)) for r in replies)
-            transcripts[entry.setup, entry.task, digest(said)].append(entry.trial.id)
-    return {trial for trials in transcripts.values() if len(trials) > 1 for trial in trials}

@@ -4,20 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from msgspec.structs import replace
 
-from playproof.analysis.pooling import identical_repeats, pool
+from playproof.analysis.pooling import pool
 from playproof.analysis.ranking import Comparison, open_setups
 from playproof.analysis.standings import Standing, stand
-from playproof.analysis.summary import TrialSummary, summarise
+from playproof.analysis.summary import TrialSummary, summarise_all
 from playproof.analysis.verdict import Verdict, judge
 from playproof.analysis.wording import ENDS, count
 from playproof.records import Trial
-
-_REPEATED = (
-    "Repeats are identical word for word, so they tell no more than one trial would, and intervals and wins overstate "
-    "the evidence. Check that the temperature is above 0 and that the server takes the seed."
-)
 
 
 class Results(msgspec.Struct, frozen=True):
@@ -27,7 +21,7 @@ class Results(msgspec.Struct, frozen=True):
     trials: list[TrialSummary]
     warnings: list[str]
     records: dict[str, Trial]
-    """The full record of each trial, by its id."""
+    """The full record of each trial, by its id. A stored one is read from its folder when it is used."""
 
     @property
     def tasks(self) -> list[str]:
@@ -43,9 +37,7 @@ class Results(msgspec.Struct, frozen=True):
 
 def analyse(trials: Iterable[Trial]) -> Results:
     pooled = pool(trials)
-    summaries = [summarise(entry.trial, entry.setup, entry.task) for entry in pooled.entries]
-    repeats = identical_repeats(pooled.entries)
-    summaries = [replace(s, suspect=(*s.suspect, _REPEATED)) if s.id in repeats else s for s in summaries]
+    summaries = summarise_all(pooled.entries)
     standings, comparisons = stand(summaries)
     return Results(
         verdict=judge(standings, comparisons),

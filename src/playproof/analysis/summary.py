@@ -1,12 +1,23 @@
 """One trial in figures and findings: an entry of `trials` in the JSON report."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 import msgspec
+from msgspec.structs import asdict, replace
 
 from playproof.analysis.effort import Effort, measure
 from playproof.analysis.findings import Finding, diagnose
-from playproof.analysis.privacy import without_homes, without_hosts, without_urls
+from playproof.analysis.pooling import Entry
+from playproof.analysis.privacy import without_homes, without_hosts
 from playproof.records import Outcome, Phase, Trial
 from playproof.records.grades import Status
+from playproof.records.setups import digest
+
+_REPEATED = (
+    "Repeats are identical word for word, so they tell no more than one trial would, and intervals and wins overstate "
+    "the evidence. Check that the temperature is above 0 and that the server takes the seed."
+)
 
 
 class ResultSummary(msgspec.Struct, frozen=True):
@@ -60,14 +71,31 @@ class TrialSummary(Effort, frozen=True, kw_only=True):
         return f"{self.setup} · {self.task} · trial {self.trial}"
 
 
-def summarise(trial: Trial, setup: str | None = None, task: str | None = None) -> TrialSummary:
-    """`setup` and `task` are the names that tell this trial's apart from others in the same report."""
+def summarise_all(entries: Iterable[Entry]) -> list[TrialSummary]:
+    """A trial in which a model said, word for word, what it said in another of these is suspect."""
+    read = [(_summarise(entry), _wording(entry)) for entry in entries]
+    seen = Counter(wording for _, wording in read if wording)
+    return [replace(s, suspect=(*s.suspect, _REPEATED)) if seen[wording] > 1 else s for s, wording in read]
+
+
+def _wording(entry: Entry) -> str:
+    """Equal for the trials of a setup and task that have the same answers. Empty where that would be no fault."""
+    trial = entry.trial
+    if trial.setup.scripted or not (trial.scored and trial.rounds):
+        return ""
+    replies = (round_.reply for round_ in trial.rounds)
+    said = [(r.content, r.reasoning, [(call.name, call.arguments) for call in r.calls]) for r in replies]
+    return digest([entry.setup, entry.task, said])
+
+
+def _summarise(entry: Entry) -> TrialSummary:
+    trial = entry.trial
     suspect = {fault.kind: without_hosts(str(fault)) for fault in reversed(trial.faults) if fault.severity != "note"}
     return TrialSummary(
-        **msgspec.structs.asdict(measure(trial)),
+        **asdict(measure(trial)),
         id=trial.id,
-        setup=setup or without_urls(trial.setup.name),
-        task=task or trial.task.name,
+        setup=entry.setup,
+        task=entry.task,
         trial=trial.number,
         variant=trial.task.variant,
         scripted=trial.setup.scripted,
@@ -77,13 +105,13 @@ def summarise(trial: Trial, setup: str | None = None, task: str | None = None) -
         end=trial.end or "unfinished",
         message=without_hosts(trial.ended.message) if trial.ended else "",
         suspect=tuple(suspect.values()),
-        results=tuple(result for phase in trial.phases for result in results_of(phase)) if trial.scored else (),
+        results=tuple(result for phase in trial.phases for result in _results(phase)) if trial.scored else (),
         phases=tuple(_phase(trial, phase) for phase in trial.phases),
         findings=tuple(diagnose(trial)),
     )
 
 
-def results_of(phase: Phase) -> list[ResultSummary]:
+def _results(phase: Phase) -> list[ResultSummary]:
     return [
         ResultSummary(
             name=result.name,

@@ -46,9 +46,10 @@ def timeline(phase: Phase) -> list[Change]:
     return changes
 
 
-def best_change(changes: list[Change]) -> Change | None:
-    """The last version with the highest score, so the final one unless an earlier one was better."""
-    return max((change for change in reversed(changes) if change.grade), key=lambda c: c.score or 0, default=None)
+def best_version(phase: Phase) -> int:
+    """The last version with the highest score, the one that the phase began with included."""
+    graded = (version for version in reversed(phase.versions) if version in phase.grades)
+    return max(graded, key=lambda version: phase.grades[version].score, default=phase.versions[-1])
 
 
 def _passing(grade: Grade | None) -> dict[str, None]:

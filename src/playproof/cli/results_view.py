@@ -59,7 +59,7 @@ def new_table(title: str = "") -> Table:
 def _parts(results: Results, list_trials: bool) -> Iterator[RenderableType]:
     if results.trials and list_trials:
         yield _trials(results.trials)
-    shown = [*tables.phase_grids(results), *tables.task_scores(results)]
+    shown = [*tables.phase_grids(results), tables.task_scores(results)]
     if not list_trials or len(results.standings) < len(results.trials):
         shown.append(tables.scores(results))
     for table in shown:

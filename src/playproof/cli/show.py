@@ -8,7 +8,7 @@ import click
 from playproof.errors import UsageError
 
 if TYPE_CHECKING:
-    from playproof.analysis.summary import TrialSummary
+    from playproof.analysis.pooling import Entry
 
 
 @click.command("show")
@@ -26,23 +26,36 @@ def command(folder: Path, trial: str | None, transcript: bool) -> None:
       playproof show playproof-run 3
       playproof show playproof-run thinking/gems/2 --transcript
     """
+    if trial is None and not transcript:
+        _show_run(folder)
+    else:
+        _show_trial(folder, trial or "", transcript)
+
+
+def _show_run(folder: Path) -> None:
     from playproof import report
+    from playproof.cli.results_view import print_results
 
     results = report.load([folder])
-    if trial is None and not transcript:
-        from playproof.cli.results_view import print_results
-
-        print_results(results, every_trial=True)
-        if results.trials:
-            click.echo("Add a trial's # to this command to see it step by step.", err=True)
-    else:
-        from playproof.cli.trial_view import print_trial
-
-        summary = _find(results.trials, trial or "")
-        print_trial(summary, results.records[summary.id], transcript)
+    print_results(results, every_trial=True)
+    if results.trials:
+        click.echo("Add a trial's # to this command to see it step by step.", err=True)
 
 
-def _find(trials: list["TrialSummary"], wanted: str) -> "TrialSummary":
+def _show_trial(folder: Path, wanted: str, transcript: bool) -> None:
+    from playproof.analysis.pooling import pool
+    from playproof.analysis.summary import summarise_all
+    from playproof.cli.trial_view import print_trial
+    from playproof.records.stored import stored_trials
+
+    entries = pool(stored_trials(folder.expanduser())).entries
+    entry = _find(entries, wanted)
+    # Only its repeats are read with it, as an identical one makes it suspect.
+    repeats = [other for other in entries if (other.setup, other.task) == (entry.setup, entry.task)]
+    print_trial(summarise_all(repeats)[repeats.index(entry)], entry.trial, transcript)
+
+
+def _find(trials: list["Entry"], wanted: str) -> "Entry":
     wanted = wanted.strip().removeprefix("#").lower()
     numbered = {str(number): trial for number, trial in enumerate(trials, 1)}
     if wanted in numbered:
@@ -56,10 +69,11 @@ def _find(trials: list["TrialSummary"], wanted: str) -> "TrialSummary":
     raise UsageError(f"The run has no trial {wanted!r}. {cure}")
 
 
-def _matches(trial: "TrialSummary", wanted: str) -> bool:
+def _matches(entry: "Entry", wanted: str) -> bool:
+    trial = entry.trial
     if len(wanted) >= 6 and (trial.id.startswith(wanted) or trial.id in wanted):
         return True
     if wanted.isdecimal():
         return False
-    names = f"{trial.setup}\n{trial.task}".lower()
-    return all(part == str(trial.trial) if part.isdecimal() else part in names for part in wanted.split("/"))
+    names = f"{entry.setup}\n{entry.task}".lower()
+    return all(part == str(trial.number) if part.isdecimal() else part in names for part in wanted.split("/"))

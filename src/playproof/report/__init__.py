@@ -5,14 +5,14 @@ from os import PathLike
 from pathlib import Path
 
 from playproof.analysis.results import Results, analyse
-from playproof.records import load_run
+from playproof.records.stored import stored_trials
 
 __all__ = ["Results", "load", "write_html"]
 
 
 def load(folders: Iterable[str | PathLike[str]]) -> Results:
     """The results of one or more runs, merged."""
-    return analyse(trial for folder in folders for trial in load_run(Path(folder).expanduser()).trials)
+    return analyse(trial for folder in folders for trial in stored_trials(Path(folder).expanduser()))
 
 
 def write_html(results: Results, path: Path, processes: int = 1) -> Path:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from playproof.analysis.privacy import without_homes
+from playproof.analysis.privacy import without_homes, without_urls
 from playproof.analysis.results import Results
 from playproof.analysis.summary import TrialSummary
 from playproof.records import Phase, Round, Trial
@@ -19,8 +19,10 @@ Json = dict[str, Any]
 def write_atif(results: Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for summary in results.trials:
-        text = without_homes(encode_json(trajectory(summary, results.records[summary.id])))
-        name = f"{slug(summary.setup)}-{slug(summary.task)}-{summary.trial}-{summary.id}.json"
+        trial = results.records[summary.id]
+        text = without_homes(encode_json(trajectory(summary, trial)))
+        # Not the names in the report, which change as a run grows and would leave a trial there twice.
+        name = f"{slug(without_urls(trial.setup.name))}-{slug(trial.task.name)}-{trial.number}-{trial.id}.json"
         (folder / name).write_text(text, encoding="utf-8")
 
 

@@ -30,7 +30,7 @@ def as_markdown(results: Results) -> str:
     blocks += [f"> **Warning:** {escape(warning)}" for warning in results.warnings]
     for table in (
         tables.scores(results),
-        *tables.task_scores(results),
+        tables.task_scores(results),
         *tables.phase_grids(results),
         _failed_tests(results),
         _findings(results),

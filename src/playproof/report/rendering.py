@@ -10,9 +10,12 @@ import msgspec
 from markupsafe import Markup, escape
 
 from playproof.analysis import wording
+from playproof.analysis.diffs import diff
 from playproof.analysis.findings import TITLES
 from playproof.analysis.privacy import without_homes
-from playproof.report import tables
+from playproof.analysis.story import tell
+from playproof.analysis.timeline import timeline
+from playproof.report import charts, tables, transcript
 from playproof.text import printable
 from playproof.version import __version__
 
@@ -69,6 +72,13 @@ def _environment() -> jinja2.Environment:
         "OUTCOMES": wording.OUTCOMES,
         "TITLES": TITLES,
         "version": __version__,
+        "tell": tell,
+        "timeline": timeline,
+        "diff": diff,
+        "history": charts.history,
+        "exchanges": transcript.exchanges,
+        "arguments_of": transcript.arguments_of,
+        "last_check": transcript.last_check,
     }
     return environment
 

@@ -53,15 +53,11 @@ def scores(results: Results) -> Table:
     return Table("Scores", columns, rows).without_empty_columns()
 
 
-def task_scores(results: Results) -> list[Table]:
+def task_scores(results: Results) -> Table:
     """Empty when no setup ran more than one task."""
-    tasks = results.tasks
+    tasks, several = results.tasks, any(len(standing.task_means) > 1 for standing in results.standings)
     rows = [[s.setup, *(percent(s.task_means.get(task)) for task in tasks)] for s in results.standings]
-    return (
-        [Table("Scores by task", ["Setup", *tasks], rows)]
-        if any(len(s.task_means) > 1 for s in results.standings)
-        else []
-    )
+    return Table("Scores by task", ["Setup", *tasks], rows if several else [])
 
 
 def effort(results: Results) -> Table:
