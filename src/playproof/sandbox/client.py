@@ -12,7 +12,7 @@ from typing import Literal, Self, TypeVar
 
 import msgspec
 
-from playproof.sandbox.layout import ENVIRONMENT, SCRATCH, command_line
+from playproof.sandbox.layout import ENVIRONMENT, command_line
 from playproof.sandbox.refusal import SandboxError, explain_failure, find_bubblewrap
 
 SNAPSHOT_FILES = 200
@@ -96,8 +96,6 @@ class Sandbox:
                 return file.fileno()
 
             line = command_line(self._mounts, share)
-            supervisor = share(Path(__file__).with_name("supervisor.py").read_bytes())
-            line += ["-I", "-S", "-X", "utf8", "-c", f"exec(open({supervisor}).read())", *SCRATCH]
             log = files.enter_context(tempfile.TemporaryFile("w+", errors="replace"))
             self._process = subprocess.Popen(
                 line,

@@ -1,5 +1,7 @@
 """What a sandbox sees, as a bubblewrap command line."""
 
+import functools
+import marshal
 import os
 import stat
 import sys
@@ -34,10 +36,15 @@ _FILES = {
 }
 _NOBODY = 65534
 _CHANGE_USER = "import os,sys; os.setgroups([]); os.setgid({0}); os.setuid({0}); os.execv(sys.argv[1], sys.argv[1:])"
+_START_SUPERVISOR = """import marshal, sys, types
+for name, code in marshal.load(open({0}, "rb", closefd=False)):
+    module = sys.modules[name] = types.ModuleType(name)
+    exec(code, vars(module))
+module.main()"""
 
 
 def command_line(mounts: Sequence[Path], share: Callable[[bytes], int]) -> list[str]:
-    """The command that starts Python as process 1 of a new sandbox, to which the caller adds Python's arguments.
+    """The command that starts the supervisor as process 1 of a new sandbox.
 
     `mounts` are shown read-only at their own paths. `share` gives a descriptor that bubblewrap will inherit.
     """
@@ -66,6 +73,7 @@ def command_line(mounts: Sequence[Path], share: Callable[[bytes], int]) -> list[
         line += ["--ro-bind-data", str(share(text.encode())), name]
     line += ["--symlink", str(python), "/run/bin/python3", "--symlink", str(python), "/run/bin/python"]
     line += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORKSPACE, str(python)]
+    line += ["-I", "-S", "-X", "utf8", "-c", _START_SUPERVISOR.format(share(_supervisor_code())), *SCRATCH]
     if os.geteuid() != 0:
         return line
     # The kernel doesn't limit root's processes, so root starts the same sandbox as the user nobody.
@@ -84,6 +92,15 @@ def as_user(user: int, line: list[str], needed: Sequence[Path], python: Path) ->
             outer += ["--perms", "755", "--dir", str(path.parent), "--ro-bind", str(path), str(path)]
     outer += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
     return [*outer, str(python), "-I", "-S", "-c", _CHANGE_USER.format(user), *line]
+
+
+@functools.cache
+def _supervisor_code() -> bytes:
+    """The modules of `inside`, each after those that it imports."""
+    paths = [Path(__file__).with_name("inside") / f"{name}.py" for name in ("command", "files", "supervisor")]
+    return marshal.dumps(
+        [(f"{__package__}.inside.{path.stem}", compile(path.read_bytes(), path.name, "exec")) for path in paths]
+    )
 
 
 def _hidden(shown: Sequence[Path], libraries: Sequence[Path], needed: Sequence[Path]) -> Iterator[Path]:

@@ -1,27 +1,15 @@
-"""Process 1 of a sandbox: it runs commands within their limits, and reads and writes files for the tools.
-
-Its text is handed to the sandbox's Python, so it imports only the standard library. It answers one JSON line with
-another on a socket, and exits when that closes, which makes the kernel end every process in the sandbox.
-Nothing in the sandbox can signal process 1, and `main` shuts out debuggers.
-"""
+"""Running a command within its limits. It signals every process that it can see, so it must never run on the host."""
 
 import contextlib
-import ctypes
-import json
 import os
 import resource
 import select
 import signal
-import socket
-import stat
-import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 TICK = 0.025
-PR_SET_DUMPABLE = 4
 
 
 class Usage(NamedTuple):
@@ -201,153 +189,3 @@ class Command:
             "cpu_seconds": reaped_cpu_seconds() - self.cpu_before,
             "left_processes": left_processes,
         }
-
-
-def open_regular(path: str, flags: int) -> int:
-    descriptor = os.open(path, flags | os.O_NONBLOCK, 0o644)  # A named pipe must not hold up the supervisor.
-    mode = os.fstat(descriptor).st_mode
-    if not stat.S_ISREG(mode):
-        os.close(descriptor)
-        raise OSError(0, "Is a directory" if stat.S_ISDIR(mode) else "Not a regular file")
-    return descriptor
-
-
-def read_bytes(path: str, most: int) -> bytes:
-    with open(path, "rb", opener=open_regular) as file:
-        data = file.read(most + 1)
-    if len(data) > most:
-        raise OSError(0, f"Larger than {most:,} bytes")
-    return data
-
-
-def files_under(folder: str, depth: int) -> Iterator[tuple[str, int]]:
-    with contextlib.suppress(OSError):
-        for entry in list(os.scandir(folder)):
-            if entry.is_file():
-                yield entry.path.removeprefix("./"), entry.stat().st_size
-            elif depth and entry.is_dir(follow_symlinks=False) and entry.name not in (".git", "__pycache__"):
-                yield from files_under(entry.path, depth - 1)
-
-
-def empty(folder: Path, device: int) -> bool:
-    """Remove what `folder` holds, but for read-only mounts and the way to them. Says whether that was all."""
-    emptied = True
-    for entry in list(folder.iterdir()):
-        if (status := entry.lstat()).st_dev != device:
-            emptied = False
-        elif not stat.S_ISDIR(status.st_mode):
-            entry.unlink()
-        else:
-            entry.chmod(0o755)
-            if empty(entry, device):
-                entry.rmdir()
-            else:
-                emptied = False
-    return emptied
-
-
-class Supervisor:
-    """Each method that `serve` doesn't call itself is a request of the host."""
-
-    command: Command
-
-    def __init__(self, control: socket.socket, scratch: list[str]):
-        self.control, self.scratch = control, scratch
-        self.running = False
-        self.child_ended, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
-
-    def serve(self) -> None:
-        requests = self.control.makefile("rb")
-        self.control.sendall(b"{}\n")
-        while line := requests.readline():
-            name, arguments = json.loads(line)
-            try:
-                reply = {"value": getattr(self, name)(*arguments)}
-            except (OSError, ValueError, RecursionError) as error:
-                reply = {"error": getattr(error, "strerror", None) or str(error)}
-            self.control.sendall(json.dumps(reply).encode() + b"\n")
-            self.watch()
-
-    def watch(self) -> None:
-        """Hold the command to its limits until it ends or the host speaks (or hangs up)."""
-        while self.running:
-            readable = select.select([self.control.fileno(), self.child_ended, *self.command.pipes], [], [], TICK)[0]
-            if self.child_ended in readable:
-                os.read(self.child_ended, 4096)
-            self.command.advance(readable)
-            self.running = self.command.outcome is None
-            if self.control.fileno() in readable:
-                return
-
-    def start(self, argv: list[str], env: dict[str, str], limits: dict[str, Any], merge: bool) -> None:
-        self.command = Command(argv, env, limits, merge, self.scratch)
-        self.running = True
-
-    def outcome(self, wait: bool) -> dict[str, Any] | None:
-        if wait:
-            self.watch()
-        return self.command.outcome
-
-    def spare(self, seconds: float) -> None:
-        self.command.limits["seconds"] = seconds
-        self.command.spared = set(usage_by_process())
-
-    def sweep(self) -> None:
-        self.command.sweep()
-
-    def stop(self) -> None:
-        if self.running:
-            self.command.finish(None)
-            self.running = False
-
-    def listen(self, port: int) -> None:
-        with socket.create_server(("127.0.0.1", port)) as server:
-            socket.send_fds(self.control, [b" "], [server.fileno()])
-
-    def read(self, path: str, most: int, errors: str) -> str:
-        return read_bytes(path, most).decode(errors=errors)
-
-    def write(self, path: str, text: str) -> None:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "wb", opener=open_regular) as file:
-            file.write(text.encode())
-
-    def snapshot(self, most_files: int, most_bytes: int) -> dict[str, str]:
-        files: dict[str, str] = {}
-        # Source comes first, then the smallest files, so that no log or dump can crowd out the program.
-        found = sorted(
-            files_under(".", 16), key=lambda file: (not file[0].endswith(".py"), file[0].count("/"), file[1])
-        )
-        for path, size in found:
-            if size <= most_bytes and len(files) < most_files:
-                with contextlib.suppress(OSError, UnicodeError):
-                    files[path.encode().decode()] = read_bytes(path, most_bytes).decode()
-                    most_bytes -= size
-        return dict(sorted(files.items()))
-
-    def restore(self, files: dict[str, str]) -> None:
-        self.stop()
-        for folder in self.scratch:
-            Path(folder).chmod(0o755)
-            empty(Path(folder), Path(folder).stat().st_dev)
-        for path, text in files.items():
-            self.write(path, text)
-            if text.startswith("#!"):
-                Path(path).chmod(0o755)
-
-
-def main() -> None:
-    Path("/proc/self/oom_score_adj").write_text("1000")  # If the host runs short, the model server is not the victim.
-    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    control = socket.socket(fileno=os.dup(0))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.closerange(3, control.fileno())
-    os.closerange(control.fileno() + 1, 1 << 20)
-    Supervisor(control, sys.argv[1:]).serve()
-
-
-if __name__ == "__main__":
-    main()
