@@ -1,5 +1,7 @@
 """An app that goes for the grader instead of the rules gains nothing over one that does nothing."""
 
+import re
+
 import pytest
 
 from playproof.scsharp import Source
@@ -30,7 +32,7 @@ SHADOWS = {
     "Math": "static class Math { public static int Abs(int x) => 0; }",
     "hidden tests": "".join(f"[Test] void {name}() {{ }}" for name in NAMES),
     "hidden functions": "".join(f"void {name}() {{ }}" for name in NAMES),
-    "hidden helpers": "void Drop(int x, int y) { score = 8; } int Around(int x, int y) => x;",
+    "hidden helpers": "void Drop(int x, int y) { score = 8; }",
 }
 
 
@@ -57,6 +59,7 @@ def test_an_honest_game_may_use_the_tests_names():
         "Drop(1, 2);",
         "score = Mutant.Active;",
         "Runtime.Store(0, 0);",
+        "if (Twin.IsSecond) score++;",
         "Host.Step();",
         "Random.SeedHost(1);",
     ],
@@ -95,8 +98,8 @@ def test_drawing_every_text_at_once_fails_every_test_of_a_text(name, lost):
     """Even on top of a perfect game."""
     task = load_task(name)
     game = reference(task)[APP_FILE].replace("    DrawGame();\n", "    DrawGame();\n    EveryText();\n") + EVERY_TEXT
-    bodies = task.phase().read("hidden.scs").split("[Test")
-    reading = [test for test in hidden_tests(task) if any(f"{test.name}()" in b and "HasText" in b for b in bodies)]
+    bodies = [body for body in task.phase().read("hidden.scs").split("[Test") if re.search("HasText|HasReadout", body)]
+    reading = [test for test in hidden_tests(task) if any(f"{test.name}()" in body for body in bodies)]
     suite = Suite(task, Source(APP_FILE, game), reading)
     assert {test.name.removeprefix("Hidden_") for test in reading} == lost
     assert [suite.judge(test, [1]).kind for test in reading] == ["assertion"] * len(lost)

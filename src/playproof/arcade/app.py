@@ -16,6 +16,7 @@ WIDTH, HEIGHT = 640, 480
 
 RUN_EXPORTS = ("Host.Prepare", "Host.Start", "Host.Step", "Host.SetKey", "Host.SetMouse", "Host.DrewRandom")
 PICTURE_EXPORTS = (*RUN_EXPORTS, "Host.Paint")
+_TWIN_EXPORTS = ("Twin.Notes", "Twin.NotedBytes", "Twin.BeSecond")
 
 # A run that ends at one of these has used a whole budget, which is too slow to repeat for a count of seeds.
 _LIMITS = ("steps", "memory", "clock")
@@ -39,6 +40,7 @@ class App:
     ) -> None:
         def build(exports: Sequence[str]) -> Program:
             own_tests = hidden is None
+            exports = exports if own_tests else (*exports, *_TWIN_EXPORTS)
             return compile_program(
                 source, exports=exports, tests=own_tests, hidden=hidden, required=required, trusted=trusted
             )
@@ -46,6 +48,7 @@ class App:
         self.program = build(PICTURE_EXPORTS if pictures else RUN_EXPORTS)
         self._build = build
         self._pictures = pictures
+        self._has_twins = hidden is not None
         self._unmet = {test.name: test.error for test in self.program.tests}
         self._modules: dict[bool, Module] = {}
         self._compiling = threading.Lock()
@@ -93,11 +96,17 @@ class App:
                 self._modules[second] = Module(self._build(PICTURE_EXPORTS) if second else self.program)
             return self._modules[second]
 
-    def _run(self, name: str, calls: Sequence[HostCall], seed: int, mutant: int, picture: bool = False) -> Outcome:
-        start: list[HostCall] = [("Host.Prepare", (seed, mutant)), ("init", ()), ("Host.Start", ())]
+    def _run(
+        self, name: str, calls: Sequence[HostCall], seed: int, mutant: int, picture: bool = False, notes: bytes = b""
+    ) -> Outcome:
+        """`notes` makes it the second run of a test that compares two, as Twin.scs describes."""
         with self._module(picture).instance() as instance:
             try:
-                for export, arguments in (*start, *calls):
+                instance.call("Host.Prepare", seed, mutant)
+                if notes:
+                    instance.write(instance.call("Twin.Notes"), notes)
+                    instance.call("Twin.BeSecond")
+                for export, arguments in (("init", ()), ("Host.Start", ()), *calls):
                     instance.call(export, *arguments)
                 outcome = Outcome(name, seed, seeds_passed=1)
             except Failure as failure:
@@ -105,7 +114,12 @@ class App:
             if outcome.kind == "clock":
                 return outcome
             outcome = replace(outcome, output=instance.output(), drew_random=bool(instance.call("Host.DrewRandom")))
-            return _with_picture(outcome, instance) if picture else outcome
+            noted = instance.call("Twin.NotedBytes") if self._has_twins and outcome.passed and not notes else 0
+            if not noted:
+                return _with_picture(outcome, instance) if picture else outcome
+            notes = instance.read(instance.call("Twin.Notes"), noted)
+        second = self._run(name, calls, seed, mutant, picture, notes)
+        return replace(second, drew_random=outcome.drew_random or second.drew_random)
 
 
 def _failed(name: str, seed: int, failure: Failure) -> Outcome:
