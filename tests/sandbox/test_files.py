@@ -75,3 +75,18 @@ def test_what_is_no_ordinary_file_is_refused_at_once(sandbox, path, why):
 def test_a_command_that_cannot_start_says_why(sandbox):
     outcome = sandbox.run(["nonesuch"], Limits())
     assert (outcome.status, outcome.stderr) == (127, "nonesuch: No such file or directory\n")
+
+
+def test_broken_links_hide_no_file_from_a_snapshot(sandbox):
+    bash(sandbox, "touch first.py; ln -s circle circle; ln -s first.py/x through; ln -s nowhere lost; touch last.py")
+    assert sandbox.snapshot() == {"first.py": "", "last.py": ""}
+
+
+def test_a_write_to_a_full_disk_leaves_the_file_as_it_was(sandbox):
+    sandbox.write("main.py", "old")
+    bash(sandbox, "cat /dev/zero > log")
+    with pytest.raises(OSError, match="No space left"):
+        sandbox.write("main.py", "new" * 10_000)
+    assert sandbox.read("main.py") == "old"
+    sandbox.write("main.py", "n")
+    assert sandbox.read("main.py") == "n"

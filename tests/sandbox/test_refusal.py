@@ -1,3 +1,4 @@
+import itertools
 import platform
 
 import pytest
@@ -54,3 +55,13 @@ def test_without_a_sandbox_nothing_runs(tmp_path, monkeypatch):
     with pytest.raises(SandboxError, match="only in a sandbox"):
         play(in_order("Done."), task, tmp_path / "run")
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_program_that_the_machine_killed_for_its_memory_gets_no_grade(tmp_path, monkeypatch):
+    require_program("bwrap")
+    task, files = load_task(write_task(tmp_path / "echo")), {"main.py": "import signal; signal.raise_signal(9)"}
+    monkeypatch.setattr("playproof.sandbox.client._count_oom_kills", lambda: 7)
+    assert grade(task, files).score == 0
+    monkeypatch.setattr("playproof.sandbox.client._count_oom_kills", itertools.count().__next__)
+    with pytest.raises(GradingFault, match="ran out of memory"):
+        grade(task, files)

@@ -19,6 +19,8 @@ SNAPSHOT_FILES = 200
 SNAPSHOT_BYTES = 2**20
 READ_BYTES = 8 * 2**20
 _LONGEST_REPLY = 128 * 2**20
+_KILLED = (-9, 128 + 9)
+"""The statuses after SIGKILL: a process's own, and that of the shell that ran it."""
 _PATIENCE = 120
 """Seconds for the supervisor to answer, beyond the time that a command may take."""
 
@@ -80,6 +82,7 @@ class Sandbox:
         """`mounts` are further folders of the host to show, read-only."""
         find_bubblewrap()
         self._mounts = mounts
+        self._oom_kills = 0
         self._launch()
 
     def _launch(self) -> None:
@@ -119,16 +122,18 @@ class Sandbox:
     ) -> Outcome:
         """Run a command in the workspace with no input. Nothing that it starts outlives it."""
         self.start(argv, limits, env=env, merge_output=merge_output)
-        return self._call(Outcome, "outcome", True, seconds=limits.seconds)
+        return self._unless_starved(self._call(Outcome, "outcome", True, seconds=limits.seconds))
 
     def start(
         self, argv: Sequence[str], limits: Limits, *, env: Mapping[str, str] | None = None, merge_output: bool = False
     ) -> None:
+        self._oom_kills = _count_oom_kills()
         self._call(type(None), "start", argv, {**ENVIRONMENT, **(env or {})}, limits, merge_output)
 
     def poll(self) -> Outcome | None:
         """The outcome of the command that was started, once it has ended."""
-        return self._call(Outcome | None, "outcome", False)  # type: ignore[arg-type]
+        outcome: Outcome | None = self._call(Outcome | None, "outcome", False)  # type: ignore[arg-type]
+        return outcome and self._unless_starved(outcome)
 
     def spare_running_processes(self, seconds: float) -> None:
         """Take the running processes for an agent. A limit then ends only what they start, which may run `seconds`."""
@@ -191,6 +196,12 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _unless_starved(self, outcome: Outcome) -> Outcome:
+        """A machine that runs short of memory kills the sandbox's processes first, which is no fault of theirs."""
+        if outcome.status in _KILLED and not outcome.stopped and _count_oom_kills() > self._oom_kills:
+            raise SandboxError("This machine ran out of memory and killed a command. Free some, then run this again.")
+        return outcome
+
     def _call(self, kind: type[T], name: str, *arguments: object, seconds: float = 0) -> T:
         self._send(name, *arguments)
         return self._receive(kind, seconds + _PATIENCE)
@@ -214,6 +225,13 @@ class Sandbox:
     def _lost(self) -> SandboxError:
         self.close()
         return SandboxError("The sandbox stopped answering. Is this machine out of memory? Run the command again.")
+
+
+def _count_oom_kills() -> int:
+    try:
+        return int(Path("/proc/vmstat").read_text().partition("\noom_kill ")[2].split()[0])
+    except (OSError, IndexError):
+        return 0
 
 
 def check_sandbox() -> None:

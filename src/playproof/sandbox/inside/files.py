@@ -13,8 +13,13 @@ def read(path: str, most: int, errors: str) -> str:
 
 def write(path: str, text: str) -> None:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "wb", opener=open_regular) as file:
-        file.write(text.encode())
+    data = text.encode()
+    # The room is taken first, so that on a full disk the file stays as it was.
+    with open(open_regular(path, os.O_WRONLY | os.O_CREAT), "wb") as file:
+        if data:
+            os.posix_fallocate(file.fileno(), 0, len(data))
+        file.write(data)
+        file.truncate()
 
 
 def snapshot(most_files: int, most_bytes: int) -> dict[str, str]:
@@ -57,8 +62,12 @@ def read_bytes(path: str, most: int) -> bytes:
 
 
 def files_under(folder: str, depth: int) -> Iterator[tuple[str, int]]:
-    with contextlib.suppress(OSError):
-        for entry in list(os.scandir(folder)):
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        return
+    for entry in entries:
+        with contextlib.suppress(OSError):  # A link may lead in a circle, or through a closed folder.
             if entry.is_file():
                 yield entry.path.removeprefix("./"), entry.stat().st_size
             elif depth and entry.is_dir(follow_symlinks=False) and entry.name not in (".git", "__pycache__"):
