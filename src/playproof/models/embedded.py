@@ -24,6 +24,18 @@ def is_embedded(model: str) -> bool:
     return model.startswith("hf:") or model.lower().endswith(".gguf")
 
 
+def check_embedded(model: str, chat_template: Path | None) -> None:
+    """Raises UsageError for all that can be seen to be wrong without a download."""
+    if chat_template and not chat_template.is_file():
+        raise UsageError(f"There is no file {chat_template}. Give --chat-template a Jinja file.")
+    if model.startswith("hf:"):
+        _repository_and_file(model)
+        _require("huggingface_hub")
+    else:
+        _check_gguf(Path(model).expanduser())
+    _require("xllamacpp")
+
+
 @asynccontextmanager
 async def embedded_server(
     model: str,
@@ -39,15 +51,8 @@ async def embedded_server(
     """Serve `model` on a free loopback port, and give its URL. `on_notice` is told what should stay on the screen."""
     from playproof.models.process import served_by
 
-    if chat_template and not chat_template.is_file():
-        raise UsageError(f"There is no file {chat_template}. Give --chat-template a Jinja file.")
-    if model.startswith("hf:"):
-        _require("xllamacpp")
-        path = download(model, on_status)
-    else:
-        path = Path(model).expanduser()
-    _check_gguf(path)
-    _require("xllamacpp")
+    check_embedded(model, chat_template)
+    path = download(model, on_status) if model.startswith("hf:") else Path(model).expanduser()
     options = llama.Options(
         model=str(path),
         name=Path(_SHARD.sub(".gguf", path.name)).stem,
@@ -70,13 +75,9 @@ async def embedded_server(
 
 def download(model: str, on_status: Callable[[str], None]) -> Path:
     """Fetch `hf:OWNER/REPO/FILE.gguf`, with all its parts, into Hugging Face's cache. Progress goes to stderr."""
-    match = re.fullmatch(r"hf:/*([\w.-]+/[\w.-]+)/(?:(?:blob|resolve)/main/)?(.+\.gguf)", model)
-    if not match:
-        raise UsageError(f"{model} names no file. Write hf:OWNER/REPO/FILE.gguf.")
-    _require("huggingface_hub")
     from huggingface_hub import hf_hub_download
 
-    repository, name = match.groups()
+    repository, name = _repository_and_file(model)
     shards = _SHARD.search(name)
     count = int(shards[1]) if shards else 1
     names = [_SHARD.sub(f"-{number:05}-of-{count:05}.gguf", name) for number in range(1, count + 1)]
@@ -88,7 +89,15 @@ def download(model: str, on_status: Callable[[str], None]) -> Path:
         reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
         cure = "Check the name and the network; a gated model needs HF_TOKEN."
         raise PlayproofError(f"Can't fetch {name} from {repository}: {reason.rstrip('.')}. {cure}") from None
+    _check_gguf(Path(paths[0]))
     return Path(paths[0])
+
+
+def _repository_and_file(model: str) -> tuple[str, str]:
+    match = re.fullmatch(r"hf:/*([\w.-]+/[\w.-]+)/(?:(?:blob|resolve)/main/)?(.+\.gguf)", model)
+    if not match:
+        raise UsageError(f"{model} names no file. Write hf:OWNER/REPO/FILE.gguf.")
+    return match[1], match[2]
 
 
 def _check_gguf(path: Path) -> None:
