@@ -1,6 +1,7 @@
 """The six app tools. Models read these messages, so their wording is pinned."""
 
 import asyncio
+import random
 
 import msgspec
 import pytest
@@ -159,6 +160,12 @@ def test_a_missed_edit_shows_the_nearest_text(app, old):
     assert result.rejection == "not_found"
     assert "The nearest text is:" in result.output and "   6|     a += b;" in result.output
     assert "int a" not in result.output
+
+
+def test_the_nearest_of_many_similar_rows_is_found(empty):
+    rows = [str(random.Random(number).choices(range(3), k=60)) for number in range(500)]
+    empty("CreateFile", content="\n".join(rows))
+    assert f" 322| {rows[321]}" in empty("EditFile", old_text=rows[321].replace("1", "7", 1), new_text="x").output
 
 
 @pytest.mark.parametrize(

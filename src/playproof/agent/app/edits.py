@@ -1,7 +1,9 @@
 """Changing and showing the app's text. Lines count from 1, and only a line feed ends one."""
 
 import difflib
+import heapq
 from collections import Counter
+from collections.abc import Iterable
 
 import msgspec
 
@@ -11,6 +13,7 @@ CONTEXT_LINES = 3
 SHOWN_LINES = 40
 # A shorter new_text, such as a brace, stands in the file by coincidence.
 TELLING_LENGTH = 12
+COMPARED_LENGTH = 200
 
 
 class Refused(Exception):
@@ -122,10 +125,10 @@ def _not_found(lines: list[str], old: str) -> str:
 
 def _nearest(lines: list[str], wanted: list[str]) -> int | None:
     """Where `wanted` would begin: each of its lines votes, and the longest decides if none is in the file."""
-    wanted = [line.strip()[:200] for line in wanted]
+    wanted = [line.strip()[:COMPARED_LENGTH] for line in wanted]
     places: dict[str, list[int]] = {}
     for number, line in enumerate(lines, 1):
-        places.setdefault(line.strip()[:200], []).append(number)
+        places.setdefault(line.strip()[:COMPARED_LENGTH], []).append(number)
     votes: Counter[int] = Counter()
     for offset, line in enumerate(wanted):
         if len(line) > 2:
@@ -134,5 +137,12 @@ def _nearest(lines: list[str], wanted: list[str]) -> int | None:
     if votes:
         return votes.most_common(1)[0][0]
     longest = max(wanted, key=len, default="")
-    similar = difflib.get_close_matches(longest, places, n=1, cutoff=0.5) if longest else []
+    similar = difflib.get_close_matches(longest, _shortlist(longest, places), n=1, cutoff=0.5) if longest else []
     return places[similar[0]][0] - wanted.index(longest) if similar else None
+
+
+def _shortlist(wanted: str, lines: Iterable[str]) -> list[str]:
+    """On all the rows of a level's table difflib takes a second, for which every trial's stream would wait."""
+    pieces = {wanted[start : start + 8] for start in range(0, len(wanted), 4)} | set(wanted.split())
+    most = 10 * (COMPARED_LENGTH // len(wanted)) ** 2
+    return heapq.nlargest(most, lines, lambda line: sum(piece in line for piece in pieces) / (len(line) + len(wanted)))
