@@ -65,6 +65,7 @@ def test_an_unscored_trial_is_status_1_and_no_text_drives_the_terminal():
         ("run --url URL --time-limit soon", 2, "not a length of time"),
         ("run --url URL --api-key-env UNSET_KEY", 2, "UNSET_KEY is not set"),
         ("run --url URL --out counter/task.toml", 2, "is a file"),
+        ("run --model no.gguf --mode instruct --mode thinking", 2, "There is no file no.gguf"),
         ("run nothing.toml", 2, "There is no file nothing.toml"),
         ("regrade counter", 2, "is not a run"),
         ("rnu", 2, "There is no command 'rnu'"),
@@ -75,6 +76,24 @@ def test_bad_input_gets_one_line(tmp_path, arguments, status, message):
     (line,) = result.stderr.splitlines()
     assert (result.exit_code, result.stdout) == (status, "") and message in line
     assert [path.name for path in tmp_path.iterdir()] == ["counter"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "module", "extra"),
+    [
+        ("run --model model.gguf --mode instruct --mode thinking", "xllamacpp", "local"),
+        ("run --url URL --cluster URL", "distributed", "cluster"),
+        ("mcp catch", "mcp", "mcp"),
+    ],
+)
+def test_a_missing_extra_is_wrong_usage(tmp_path, monkeypatch, arguments, module, extra):
+    (tmp_path / "model.gguf").write_bytes(b"GGUF")
+    monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.delitem(sys.modules, "playproof.runner.cluster", raising=False)
+    result = playproof(*arguments.replace("URL", f"127.0.0.1:{free_port()}").split())
+    (line,) = result.stderr.splitlines()
+    assert result.exit_code == 2 and line.endswith(f"pip install '.[{extra}]'")
+    assert not (tmp_path / "playproof-run").exists()
 
 
 def test_help_names_every_command_and_loads_none():

@@ -20,7 +20,7 @@ from playproof.models.client import connect
 from playproof.models.settings import Patience, Settings, read_api_key
 from playproof.records import Journal, RecordingError, Trial, TrialEnded
 from playproof.records.journal import decode_event, parse_trial
-from playproof.runner.config import Bench
+from playproof.runner.bench import Bench
 from playproof.runner.entrants import Lane
 from playproof.runner.preflight import load_agent
 from playproof.runner.schedule import Job

@@ -1,4 +1,4 @@
-"""What to run, from a bench.toml, options or both. An option has the name of its key, and wins over the file."""
+"""Reads a bench.toml, options or both. An option has the name of its key, and wins over the file."""
 
 import itertools
 import math
@@ -14,13 +14,13 @@ from msgspec import Meta
 
 from playproof.agent.outside.template import AgentTemplate
 from playproof.errors import UsageError
-from playproof.models.settings import Patience, Settings, default_patience, parse_mode, parse_sampling
+from playproof.models.settings import Settings, default_patience, parse_mode, parse_sampling
 from playproof.models.urls import normalise_url
 from playproof.records import Budget, Build, CallProtocol
+from playproof.runner.bench import Bench, Command, Embedded, SetupSpec
 from playproof.tasks import DEFAULT_TASKS, builtin_names
 from playproof.tasks.tables import Table, convert_table, read_toml
 
-DEFAULT_OUT = "playproof-run"
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 Positive = Annotated[int, Meta(ge=1, le=10**9)]
@@ -55,7 +55,7 @@ class BenchTable(Table, frozen=True):
     tasks: str | Annotated[list[str], Meta(min_length=1)] = msgspec.field(default_factory=lambda: list(DEFAULT_TASKS))
     trials: Trials = 3
     until_settled: Trials | None = None
-    out: str = DEFAULT_OUT
+    out: str = "playproof-run"
     jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
     cluster: str | None = None
     max_rounds: Positive = 60
@@ -64,57 +64,6 @@ class BenchTable(Table, frozen=True):
     vary: bool = False
     reset_failed: bool = False
     probe: bool = True
-
-
-class Command(msgspec.Struct, frozen=True):
-    """A server that the user's command starts."""
-
-    argv: tuple[str, ...]
-    url: str
-    folder: Path
-    timeout: float
-
-
-class Embedded(msgspec.Struct, frozen=True):
-    model: str
-    ctx: int | None
-    gpu_layers: int | None
-    chat_template: Path | None
-
-
-class SetupSpec(msgspec.Struct, frozen=True):
-    """A setup as the user asked for it. Its identity is known only once its server has answered."""
-
-    title: str
-    urls: tuple[str, ...]
-    launch: Command | Embedded | None
-    settings: Settings
-    labels: dict[str, str]
-    api_key_env: str | None
-    protocol: CallProtocol
-    agent: str
-    build: Build
-
-    def __str__(self) -> str:
-        model = self.launch.model if isinstance(self.launch, Embedded) else self.settings.model
-        labels = (f"{key}={value}" for key, value in self.labels.items())
-        return self.title or " ".join(filter(None, [model or self.urls[0], self.settings.mode, *labels]))
-
-
-class Bench(msgspec.Struct, frozen=True):
-    setups: list[SetupSpec]
-    agents: dict[str, AgentTemplate]
-    tasks: list[str]
-    trials: int
-    until_settled: int | None
-    out: Path
-    jobs: int | None
-    cluster: str | None
-    budget: Budget
-    vary: bool
-    reset_failed: bool
-    probe: bool
-    patience: Patience
 
 
 def load_bench(path: Path | None, options: Mapping[str, object]) -> Bench:

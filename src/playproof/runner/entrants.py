@@ -15,7 +15,7 @@ from playproof.models.doctor import Checkup, examine
 from playproof.models.settings import read_api_key
 from playproof.records import Failure, ServerInfo, Setup, TrialStarted
 from playproof.records.folder import slug
-from playproof.runner.config import Bench, Command, Embedded, SetupSpec
+from playproof.runner.bench import Bench, Command, Embedded, SetupSpec
 from playproof.runner.task_info import describe_task
 from playproof.runner.watcher import Watcher
 from playproof.tasks import Task

@@ -4,8 +4,9 @@ from playproof.agent.loop import play
 from playproof.agent.outside.template import AgentTemplate
 from playproof.agent.session import Agent
 from playproof.errors import UsageError
+from playproof.models.embedded import check_embedded
 from playproof.models.settings import read_api_key
-from playproof.runner.config import Bench
+from playproof.runner.bench import Bench, Embedded
 from playproof.tasks import Task, load_task
 
 
@@ -21,9 +22,11 @@ def load_tasks(bench: Bench) -> list[Task]:
     return list(tasks.values())
 
 
-def load_agents(bench: Bench, tasks: list[Task]) -> dict[str, Agent]:
+def check_setups(bench: Bench, tasks: list[Task]) -> None:
     for spec in bench.setups:
         read_api_key(spec.api_key_env)
+        if isinstance(spec.launch, Embedded):
+            check_embedded(spec.launch.model, spec.launch.chat_template)
         if spec.agent == "builtin":
             continue
         if apps := [task.name for task in tasks if task.workspace == "app"]:
@@ -32,6 +35,9 @@ def load_agents(bench: Bench, tasks: list[Task]) -> dict[str, Agent]:
             )
         if spec.protocol == "text":
             raise UsageError(f"--protocol text is for the built-in agent. Leave it out with the agent {spec.agent}.")
+
+
+def load_agents(bench: Bench) -> dict[str, Agent]:
     names = () if bench.cluster else {spec.agent for spec in bench.setups}
     return {name: load_agent(name, bench.agents) for name in names}
 

@@ -9,7 +9,7 @@ import msgspec
 
 from playproof.records import Journal, Resumed, RunFolder, Trial, TrialStarted
 from playproof.records.stored import StoredTrial
-from playproof.runner.config import Bench
+from playproof.runner.bench import Bench
 from playproof.runner.entrants import Entrant, Lane, still_answers
 from playproof.runner.watcher import Watcher
 from playproof.tasks import Task

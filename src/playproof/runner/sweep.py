@@ -14,9 +14,9 @@ from playproof.agent.phases import Player, play_trial
 from playproof.errors import PlayproofError, UsageError
 from playproof.records import Invocation, Journal, RecordingError, RunFolder, Trial, open_folder
 from playproof.records.stored import stored_trial
-from playproof.runner.config import Bench, SetupSpec
+from playproof.runner.bench import Bench, SetupSpec
 from playproof.runner.entrants import Entrant, Lane, admit, launched, trial_header
-from playproof.runner.preflight import load_agents, load_tasks
+from playproof.runner.preflight import check_setups, load_agents, load_tasks
 from playproof.runner.schedule import Job, Play, Scheduler
 from playproof.runner.watcher import Watcher
 from playproof.version import __version__
@@ -54,7 +54,8 @@ class _Sweep:
         self._watcher = watcher
         self._stack = stack
         self._tasks = load_tasks(bench)
-        self._agents = load_agents(bench, self._tasks)
+        check_setups(bench, self._tasks)
+        self._agents = load_agents(bench)
         self._play: Play = self._play_here
         self._workers = 0
         self._planned: dict[Path, Trial | None] = {}
