@@ -55,6 +55,7 @@ def test_no_color(tmp_path, setting, coloured):
         ("run --max-", "--max-rounds --max-tokens"),
         ("run --task ge", "gems"),
         ("task show ca", "catch"),
+        ("mcp sh", "shooter"),
         ("rnu --x", ""),
     ],
 )

@@ -44,7 +44,10 @@ def test_results_go_to_stdout_and_progress_to_stderr(tmp_path):
         assert line in first.stderr
     assert "Nothing was added" in again.stderr and "--label" in again.stderr
     regraded = playproof("regrade", "playproof-run")
-    assert (regraded.exit_code, regraded.stderr.splitlines()[-1]) == (0, "Trials regraded: 1. Scores changed: 0.")
+    assert (regraded.exit_code, regraded.stderr.splitlines()) == (
+        0,
+        ["[1/1] scripted, counter #1: 66.7%", "Trials regraded: 1. Scores changed: 0."],
+    )
 
 
 def test_an_unscored_trial_is_status_1_and_no_text_drives_the_terminal():

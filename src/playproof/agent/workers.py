@@ -24,23 +24,30 @@ from playproof.tasks import GradingFault
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MOST_WORKERS = max(1, min(4, (os.cpu_count() or 1) // 2))
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-_turns = ThreadPoolExecutor(MOST_WORKERS, "worker")
 _idle: deque["_Worker"] = deque()
 
 
-async def in_worker(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> tuple[T, float]:
-    """The function's result, and the seconds that it took without the wait for a free worker."""
-    job = _Job(partial(function, *args, **kwargs))
-    try:
-        result, error, seconds = await asyncio.wrap_future(_turns.submit(job.run))
-    except asyncio.CancelledError:
-        job.cancel()
-        raise
-    if error:
-        raise error
-    return result, seconds
+class Workers:
+    def __init__(self, most: int) -> None:
+        self._turns = ThreadPoolExecutor(most, "worker")
+
+    async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> tuple[T, float]:
+        """The function's result, and the seconds that it took without the wait for a free worker."""
+        job = _Job(partial(function, *args, **kwargs))
+        try:
+            result, error, seconds = await asyncio.wrap_future(self._turns.submit(job.run))
+        except asyncio.CancelledError:
+            job.cancel()
+            raise
+        if error:
+            raise error
+        return result, seconds
+
+
+# Half the cores are left to the streams, and to a model that runs on this machine.
+in_worker = Workers(max(1, min(4, CORES // 2))).run
 
 
 class _Worker:

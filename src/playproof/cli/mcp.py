@@ -6,12 +6,13 @@ from pathlib import Path
 
 import click
 
+from playproof.cli.completion import complete_task
 from playproof.cli.run import COUNT, key_values
 from playproof.errors import UsageError
 
 
 @click.command("mcp")
-@click.argument("name", metavar="TASK")
+@click.argument("name", metavar="TASK", shell_complete=complete_task)
 @click.option("--model", metavar="NAME", help="What to call the agent's model. [default: the client's name]")
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="DIR", help="The run's folder. [default: playproof-run]"

@@ -42,10 +42,10 @@ def command(folder: Path, tasks: tuple[str, ...]) -> None:
         raise SystemExit(1)
 
 
-def _print_result(result: "Regrade") -> None:
+def _print_result(result: "Regrade", done: int, total: int) -> None:
     from playproof.cli.progress import trial_name
     from playproof.text import printable
 
     before, after = result.before or 0, result.trial.score or 0
     change = f"{after:.1%}" if before == after else f"{before:.1%} -> {after:.1%}"
-    click.echo(printable(f"{trial_name(result.trial)}: {result.problem or change}"), err=True)
+    click.echo(printable(f"[{done}/{total}] {trial_name(result.trial)}: {result.problem or change}"), err=True)

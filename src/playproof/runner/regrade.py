@@ -1,13 +1,14 @@
 """Stored versions against today's tests. No model is needed, and no earlier event is changed."""
 
 import asyncio
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
 
 from playproof.agent.grading import examine_version, grade_version, versions_to_grade
-from playproof.agent.workers import in_worker
+from playproof.agent.workers import CORES, Workers
 from playproof.errors import PlayproofError, UsageError
 from playproof.records import Graded, Journal, Regraded, Trial, open_folder
 from playproof.records.folder import read_manifest
@@ -15,6 +16,9 @@ from playproof.records.stored import StoredTrial, stored_trials
 from playproof.runner.task_info import describe_task
 from playproof.tasks import GradingFault, Task, load_task
 from playproof.version import __version__
+
+_workers = Workers(min(CORES, 8))
+"""No model is playing, so they may have every core. Each takes about 100 MB."""
 
 
 class Regrade(msgspec.Struct):
@@ -26,13 +30,18 @@ class Regrade(msgspec.Struct):
 
 
 async def regrade_run(
-    path: Path, task_paths: Sequence[str | Path] = (), on_result: Callable[[Regrade], object] = lambda _: None
+    path: Path,
+    task_paths: Sequence[str | Path] = (),
+    on_result: Callable[[Regrade, int, int], object] = lambda *_: None,
 ) -> list[Regrade]:
-    """Regrades every scored trial. `task_paths` say where the user's own tasks are now."""
+    """Regrades every scored trial. `task_paths` say where the user's own tasks are now.
+
+    `on_result` is also told how many are done, and of how many.
+    """
 
     async def regrade(trial: StoredTrial) -> Regrade:
         result = await _regrade(trial, tasks.get(trial.task.name))
-        on_result(result)
+        on_result(result, next(done), len(scored))
         return result
 
     read_manifest(path)
@@ -41,12 +50,13 @@ async def regrade_run(
         trials = sorted(stored_trials(path), key=lambda trial: trial.started.at)
         if unused := tasks.keys() - {trial.task.name for trial in trials}:
             raise UsageError(f"{path} has no trial of {min(unused)}. A task's folder must keep the name that it had.")
-        return await asyncio.gather(*(regrade(trial) for trial in trials if trial.scored))
+        scored, done = [trial for trial in trials if trial.scored], itertools.count(1)
+        return await asyncio.gather(*map(regrade, scored))
 
 
 async def _regrade(trial: StoredTrial, task: Task | None) -> Regrade:
     try:
-        event, _ = await in_worker(_grade_again, trial, task)
+        event, _ = await _workers.run(_grade_again, trial, task)
     except PlayproofError as error:
         return Regrade(trial, trial.score, str(error))
     if event is None:
