@@ -131,9 +131,3 @@ def test_a_busy_folder_is_explained_and_tried_again(tmp_path):
     refused, served = asyncio.run(run())
     assert (refused.is_error, served.is_error) == (True, False)
     assert "another --out" in refused.content[0].text
-
-
-def test_a_terminal_task_is_refused(tmp_path):
-    finished = subprocess.run([sys.executable, *arguments("sokoban", tmp_path)], capture_output=True, text=True)
-    assert (finished.returncode, finished.stdout) == (2, "")
-    assert "is a terminal task" in finished.stderr

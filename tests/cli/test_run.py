@@ -69,7 +69,10 @@ def test_an_unscored_trial_is_status_1_and_no_text_drives_the_terminal():
         ("run --url URL --api-key-env UNSET_KEY", 2, "UNSET_KEY is not set"),
         ("run --url URL --out counter/task.toml", 2, "is a file"),
         ("run --model no.gguf --mode instruct --mode thinking", 2, "There is no file no.gguf"),
+        ("run --url URL --out=", 2, "`out` is empty"),
         ("run nothing.toml", 2, "There is no file nothing.toml"),
+        ("mcp catch --out counter/task.toml", 2, "is a file"),
+        ("mcp sokoban", 2, "is a terminal task"),
         ("regrade counter", 2, "is not a run"),
         ("rnu", 2, "There is no command 'rnu'"),
     ],
@@ -79,6 +82,12 @@ def test_bad_input_gets_one_line(tmp_path, arguments, status, message):
     (line,) = result.stderr.splitlines()
     assert (result.exit_code, result.stdout) == (status, "") and message in line
     assert [path.name for path in tmp_path.iterdir()] == ["counter"]
+
+
+def test_setups_that_all_fail_for_one_reason_end_as_one_would():
+    with ScriptedServer(PLAYER) as server:
+        result = playproof(*one_trial(server), "--model", "other", "--mode", "instruct", "--mode", "thinking")
+    assert result.exit_code == 2 and result.stderr.splitlines()[-1].startswith("Error: The server has no model 'other'")
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,12 @@ def test_damage_to_a_trial_that_stays_on_the_disk_is_named(tmp_path, damaged, li
         next(stored_trials(tmp_path)).score  # noqa: B018
 
 
+def test_a_folder_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(r.RecordingError, match=r"Can't write .*run: "), r.open_folder(tmp_path / "file" / "run"):
+        pass
+
+
 def test_a_trial_that_was_resumed_has_no_end(tmp_path):
     write(tmp_path, r.TrialEnded("server_error"))
     (before,) = stored_trials(tmp_path)

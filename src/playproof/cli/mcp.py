@@ -44,13 +44,16 @@ def command(
         raise UsageError("playproof mcp needs the MCP SDK. In Playproof's folder, run: pip install '.[mcp]'")
     from playproof.records import Budget
     from playproof.runner.config import BenchTable
-    from playproof.runner.mcp_server import serve
-    from playproof.runner.visit import Plan
+    from playproof.runner.visit import Plan, Visit
     from playproof.tasks import load_task
 
     usual = BenchTable()
     budget = Budget(max_rounds or usual.max_rounds, usual.max_tokens)
     folder = (out or Path(usual.out)).expanduser().resolve()
     task = load_task(name, variant)
+    visit = Visit(Plan(task, folder, model, labels, trial, budget))
+    # The SDK takes most of a second to load, so wrong usage is told first.
+    from playproof.runner.mcp_server import serve
+
     click.echo(f"Serving {task.name} over MCP on standard input and output. The trial goes to {folder}.", err=True)
-    asyncio.run(serve(Plan(task, folder, model, labels, trial, budget)))
+    asyncio.run(serve(visit))

@@ -10,7 +10,7 @@ import msgspec
 from playproof.errors import PlayproofError, UsageError
 from playproof.records.base import Record
 from playproof.records.events import TrialStarted
-from playproof.records.journal import Journal, read_trial
+from playproof.records.journal import Journal, read_trial, writing
 from playproof.records.trial import Trial
 
 FORMAT = 1
@@ -84,8 +84,9 @@ class RunFolder:
 
     def save_manifest(self) -> None:
         draft = self.path / f"{MANIFEST}.tmp"
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
-        draft.replace(self.path / MANIFEST)
+        with writing(self.path):
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+            draft.replace(self.path / MANIFEST)
 
 
 @contextmanager
@@ -93,12 +94,14 @@ def open_folder(path: Path) -> Iterator[RunFolder]:
     """Creates the folder if need be, and locks it. The system frees the lock of a killed process."""
     import filelock
 
-    path.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(path / ".lock", blocking=False, thread_local=False)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise PlayproofError(f"Another playproof is writing to {path}. Wait for it, or use another --out.") from None
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            cure = "Wait for it, or use another --out."
+            raise PlayproofError(f"Another playproof is writing to {path}. {cure}") from None
     try:
         known = (path / MANIFEST).exists()
         folder = RunFolder(path, read_manifest(path) if known else Manifest(FORMAT))

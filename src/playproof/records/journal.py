@@ -1,7 +1,8 @@
 """A trial's file: one event a line, only ever appended to. A line counts once its newline is written."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -29,14 +30,12 @@ class Journal:
     @classmethod
     def open(cls, path: Path, started: TrialStarted) -> "Journal":
         """Begins the file, or goes on after its last whole line. The caller holds the folder's lock."""
-        try:
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("a+b") as file:
                 file.seek(0)
                 lines = whole_lines(file.read())
                 file.truncate(len(lines))
-        except OSError as error:
-            raise _unwritable(path, error) from None
         trial = parse_trial(lines, path)
         if trial is None:
             _append(path, _line(started))
@@ -92,14 +91,14 @@ def _line(event: AnyEvent) -> bytes:
 
 
 def _append(path: Path, line: bytes) -> None:
+    with writing(path), path.open("ab") as file:
+        file.write(line)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
     try:
-        with path.open("ab") as file:
-            file.write(line)
+        yield
     except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _unwritable(path: Path, error: OSError) -> RecordingError:
-    return RecordingError(
-        f"Can't write {path}: {error.strerror}. Mend that and run the same command again; no finished round is lost."
-    )
+        cure = "Mend that and run the same command again; no finished round is lost."
+        raise RecordingError(f"Can't write {path}: {error.strerror}. {cure}") from None

@@ -19,7 +19,7 @@ from playproof.models.urls import normalise_url
 from playproof.records import Budget, Build, CallProtocol
 from playproof.runner.bench import Bench, Command, Embedded, SetupSpec
 from playproof.tasks import DEFAULT_TASKS, builtin_names
-from playproof.tasks.tables import Table, convert_table, read_toml
+from playproof.tasks.tables import Table, Text, convert_table, read_toml
 
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
@@ -55,7 +55,7 @@ class BenchTable(Table, frozen=True):
     tasks: str | Annotated[list[str], Meta(min_length=1)] = msgspec.field(default_factory=lambda: list(DEFAULT_TASKS))
     trials: Trials = 3
     until_settled: Trials | None = None
-    out: str = "playproof-run"
+    out: Text = "playproof-run"
     jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
     cluster: str | None = None
     max_rounds: Positive = 60

@@ -9,7 +9,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from playproof.runner.visit import GET_TASK, Plan, Visit
+from playproof.runner.visit import GET_TASK, Visit
 from playproof.version import __version__
 
 _INSTRUCTIONS = (
@@ -23,9 +23,8 @@ _GET_TASK = types.Tool(
 )
 
 
-async def serve(plan: Plan) -> None:
+async def serve(visit: Visit) -> None:
     """Returns when the client has gone and the trial has been graded."""
-    visit = Visit(plan)
 
     async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         tools = visit.workspace.tools

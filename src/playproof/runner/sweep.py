@@ -76,7 +76,7 @@ class _Sweep:
             cluster = await self._stack.enter_async_context(open_cluster(bench.cluster, bench))
             self._play, self._workers = cluster.play, cluster.workers
         await self._play_trials(range(1, bench.trials + 1), bench.setups)
-        if len(bench.setups) == 1 and self._errors and not self._planned:
+        if not self._planned and len({str(error) for _, error in self._errors}) == 1:
             raise self._errors[0][1]
         if bench.until_settled:
             await self._settle(bench.until_settled)

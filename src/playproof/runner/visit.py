@@ -50,6 +50,8 @@ class Visit:
     def __init__(self, plan: Plan) -> None:
         if plan.task.workspace != "app":
             raise UsageError(f"{plan.task.name} is a terminal task. Serve a game, or see --agent in `playproof run`.")
+        if plan.out.is_file():
+            raise UsageError(f"{plan.out} is a file. Give --out a folder.")
         self.plan = plan
         self.workspace = open_workspace(plan.task)
         """Only for describing the tools."""
