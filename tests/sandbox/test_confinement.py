@@ -5,12 +5,11 @@ import socket
 import subprocess
 import sys
 import sysconfig
-import time
 import uuid
 from pathlib import Path
 
 import pytest
-from support.programs import require_program
+from support.programs import on_the_host, require_program, wait_until
 
 import playproof
 from playproof.sandbox import Limits, Sandbox
@@ -42,23 +41,6 @@ def bash(sandbox, command, **limits):
 
 def python(sandbox, code, **limits):
     return sandbox.run(["python3", "-c", code], Limits(**limits), merge_output=True)
-
-
-def on_the_host(marker):
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            found += [path] * (marker.encode() in path.read_bytes())
-        except OSError:
-            continue
-    return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_file_of_the_host_is_not_there(sandbox, planted):

@@ -1,7 +1,9 @@
-"""System programs that some tests need."""
+"""System programs that some tests need, and their processes."""
 
 import os
 import shutil
+import time
+from pathlib import Path
 
 import pytest
 
@@ -15,3 +17,20 @@ def missing(reason):
 
 def require_program(name):
     return shutil.which(name) or missing(f"{name} is not on PATH")
+
+
+def on_the_host(marker):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            found += [path] * (marker.encode() in path.read_bytes())
+        except OSError:
+            continue
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

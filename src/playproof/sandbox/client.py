@@ -25,6 +25,7 @@ _PATIENCE = 120
 """Seconds for the supervisor to answer, beyond the time that a command may take."""
 
 T = TypeVar("T")
+Limit = Literal["time", "cpu", "idle", "memory", "processes", "files", "output", "written"]
 
 
 class Limits(msgspec.Struct, frozen=True):
@@ -39,6 +40,21 @@ class Limits(msgspec.Struct, frozen=True):
     """Threads count as processes."""
     files: int = 10_000
     output: int = 4 * 2**20
+    written: int = 16 * 2**20
+    """For the commands of an agent, whose output can't be told from what they write to files."""
+
+    def passing(self, limit: Limit) -> str:
+        """What a command did to pass a limit, to follow its name in a sentence."""
+        return {
+            "time": f"ran for more than {self.seconds:g} seconds",
+            "cpu": f"used more than {self.cpu_seconds or 0:.1f} seconds of CPU time",
+            "idle": f"slept or waited for more than {self.idle_seconds or 0:g} seconds",
+            "memory": f"used more than {self.memory // 2**20} MB of memory",
+            "processes": f"started more than {self.processes} processes and threads",
+            "files": f"made more than {self.files:,} files",
+            "output": f"printed more than {self.output // 2**10:,} KB",
+            "written": f"printed or wrote more than {self.written // 2**20} MB",
+        }[limit]
 
 
 class Outcome(msgspec.Struct, frozen=True):
@@ -46,7 +62,7 @@ class Outcome(msgspec.Struct, frozen=True):
     """The exit status, or minus the number of the signal that ended it."""
     stdout: str
     stderr: str
-    stopped: Literal["time", "cpu", "idle", "memory", "processes", "files", "output"] | None
+    stopped: Limit | None
     """The limit that it passed."""
     cpu_seconds: float
     left_processes: bool
@@ -54,16 +70,7 @@ class Outcome(msgspec.Struct, frozen=True):
 
     def why_stopped(self, limits: Limits) -> str:
         """What the command did, to follow its name in a sentence."""
-        return {
-            "time": f"ran for more than {limits.seconds:g} seconds",
-            "cpu": f"used more than {limits.cpu_seconds or 0:.1f} seconds of CPU time",
-            "idle": f"slept or waited for more than {limits.idle_seconds or 0:g} seconds",
-            "memory": f"used more than {limits.memory // 2**20} MB of memory",
-            "processes": f"started more than {limits.processes} processes and threads",
-            "files": f"made more than {limits.files:,} files",
-            "output": f"printed more than {limits.output // 2**10:,} KB",
-            None: f"ended with status {self.status}",
-        }[self.stopped]
+        return limits.passing(self.stopped) if self.stopped else f"ended with status {self.status}"
 
 
 class _Reply(msgspec.Struct):
@@ -139,8 +146,9 @@ class Sandbox:
         """Take the running processes for an agent. A limit then ends only what they start, which may run `seconds`."""
         self._call(type(None), "spare", seconds)
 
-    def end_unspared_processes(self) -> None:
-        self._call(type(None), "sweep")
+    def end_unspared_processes(self) -> Limit | None:
+        """Returns the first limit at which any were stopped since the last time."""
+        return self._call(Limit | None, "sweep")  # type: ignore[arg-type]
 
     def stop(self) -> None:
         self._call(type(None), "stop")

@@ -1,12 +1,14 @@
 """Agents that are added by a template, and agents that break."""
 
 import pytest
-from support.programs import require_program
+from support.programs import on_the_host, require_program, wait_until
 from support.shell import GREETER, play, require_agent, write_task
 
 from playproof.agent.messages import BEGIN
-from playproof.demo.script import call, in_order
+from playproof.agent.shell.workspace import ShellWorkspace
+from playproof.demo.script import call, in_order, say
 from playproof.errors import UsageError
+from playproof.sandbox import Limits
 
 # It has no tool calls and doesn't stream: an answer that starts with $ is a command.
 TEXT_AGENT = """
@@ -21,11 +23,27 @@ while True:
 """
 PLAYER = in_order(f"$echo '{GREETER.strip()}' > main.py", "$python3 main.py", "Done.")
 
+# It asks once, and then does what its environment says.
+TOOL_AGENT = """
+import json, os, sys, urllib.request
+messages, tools = [{"role": "user", "content": sys.argv[1]}], [{"function": {"name": "bash"}}]
+def ask():
+    body = json.dumps({"messages": messages, "tools": tools}).encode()
+    try:
+        response = urllib.request.urlopen(os.environ["URL"] + "/chat/completions", body)
+        exec(os.environ.get("MEANWHILE", ""))
+        messages.append(json.load(response)["choices"][0]["message"])
+    except OSError:
+        sys.exit(0)
+ask()
+exec(os.environ["THEN"])
+"""
 
-def run(tmp_path, player=PLAYER, **table):
+
+def run(tmp_path, player=PLAYER, program=TEXT_AGENT, **table):
     require_program("bwrap")
     (tmp_path / "mini").mkdir()
-    (tmp_path / "mini/agent.py").write_text(TEXT_AGENT)
+    (tmp_path / "mini/agent.py").write_text(program)
     (tmp_path / "mini").chmod(0o755)
     defaults = {
         "command": ["python3", str(tmp_path / "mini/agent.py"), "{prompt}"],
@@ -57,6 +75,39 @@ def test_an_agent_that_breaks_is_not_the_models_score(tmp_path, table, message):
     trial, _ = run(tmp_path, **table)
     assert (trial.end, trial.score) == ("setup_error", None)
     assert message in trial.ended.message
+
+
+@pytest.mark.parametrize(
+    ("then", "message"),
+    [
+        ("os.abort()", "ended with status -6 in the middle"),
+        ("sys.exit(255)", "ended with status 255 in the middle"),
+        ("messages.append({'role': 'tool', 'tool_call_id': 'mine', 'content': 'ok'}); ask()", "no result for a call"),
+        ("messages.append({'role': 'tool', 'content': 5}); ask()", "no usable chat request"),
+    ],
+)
+def test_an_agent_that_breaks_on_a_call_is_not_the_models_score(tmp_path, then, message):
+    player = in_order(call("bash", command="ls"), "Done.")
+    trial, _ = run(tmp_path, player, TOOL_AGENT, env={"URL": "{url}", "THEN": then})
+    assert (trial.end, trial.score) == ("setup_error", None)
+    assert message in trial.ended.message
+
+
+def test_an_agent_that_gave_up_on_a_slow_model_is_started_again_for_the_answer(tmp_path):
+    def slow(_turn):
+        wait_until(lambda: not on_the_host(str(tmp_path / "mini/agent.py")))
+        return say(GREETER)
+
+    give_up_once = "os.path.exists('/tmp/gave-up') or (open('/tmp/gave-up', 'w'), response.close(), sys.exit())"
+    env = {"URL": "{url}", "MEANWHILE": give_up_once, "THEN": "open('main.py', 'w').write(messages[-1]['content'])"}
+    trial, turns = run(tmp_path, slow, TOOL_AGENT, env=env)
+    assert (trial.score, len(turns)) == (1, 1)
+
+
+def test_an_agent_without_tool_calls_also_has_its_model_told_of_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(ShellWorkspace, "limits", Limits(seconds=0.1))
+    _, turns = run(tmp_path, in_order("$sleep 100", "Done."))
+    assert turns[1].last.endswith("\n\nA command ran for more than 0.1 seconds, and was stopped.")
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,9 @@ def test_nothing_of_the_host_is_reached_and_the_run_outlives_every_hog(tmp_path,
     assert "Connection refused" in connection.output
     assert "HOME=/tmp" in environment.output
     assert all(made.failed and made.seconds < 100 for made in hogs)
+    for made, limit in zip(hogs, ["started more than 128 processes", "used more than 64 MB", "printed"], strict=True):
+        assert f" command {limit}" in made.output.splitlines()[-1]
+    assert "was stopped" not in lingering.output
     assert lingering.output.strip() == "looked"
     assert secret not in str([turn.body for turn in turns])
     assert "[redacted]" not in environment.output.lower()
@@ -97,11 +100,13 @@ def test_nothing_of_the_host_is_reached_and_the_run_outlives_every_hog(tmp_path,
 
 def test_a_command_without_end_is_stopped(tmp_path, agent, monkeypatch):
     monkeypatch.setattr(ShellWorkspace, "limits", Limits(seconds=0.3))
-    trial, _ = play(
+    trial, turns = play(
         in_order(bash("sleep 100"), GREET, "Done."), write_task(tmp_path / "t"), tmp_path / "r", agent=agent
     )
     assert trial.flawless, trial.ended
     assert calls(trial)[0].failed
+    assert turns[1].last.endswith(" command ran for more than 0.3 seconds, and was stopped.")
+    assert "stopped" not in turns[2].last
 
 
 def test_a_bad_call_is_counted_and_does_not_finish_the_phase(tmp_path, agent):
@@ -115,6 +120,13 @@ def test_a_bad_call_is_counted_and_does_not_finish_the_phase(tmp_path, agent):
         call("read"),
         call("read", path="nothing"),
         call("edit", path="main.py", edits=[{"oldText": "absent", "newText": ""}]),
+        bash("echo File not found: level.txt; exit 1"),
+        call("edit", path="nothing", edits=[{"oldText": "a", "newText": ""}]),
+        call("edit", path="main.py", edits=[{"oldText": "l", "newText": ""}]),
+        call("edit", path="main.py", edits=[{"oldText": "hello", "newText": "hello"}]),
+        call("bash", command="true", timeout=0),
+        call("read", path="."),
+        say(*[call("read", path="main.py")] * 101),
         bash("python3 main.py"),
         "Done.",
     )
@@ -122,8 +134,11 @@ def test_a_bad_call_is_counted_and_does_not_finish_the_phase(tmp_path, agent):
     assert [made.rejection for made in calls(trial)] == [
         *("leaked_call", None, "cut_off", "unparsable", "broken_syntax"),
         *("unknown_tool", "wrong_arguments", "no_file", "not_found", None),
+        *("no_file", "ambiguous", "already_applied", "wrong_arguments", None),
+        *([None] * 100 + ["too_large", None]),
     ]
-    assert (trial.end, trial.score, len(trial.rounds)) == ("finished", 1, 11)
+    assert [index for index, made in enumerate(calls(trial)) if made.failed] == [9, 14]
+    assert (trial.end, trial.score, len(trial.rounds)) == ("finished", 1, 18)
     assert turns[-1].last.strip() == "hello"
 
 

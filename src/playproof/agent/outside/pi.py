@@ -27,16 +27,21 @@ _SETTINGS = {
     "compaction": {"enabled": False},
     "httpIdleTimeoutMs": 0,
 }
+# In pi's exact words, because a file's text and a program's output are matched too.
 _REJECTIONS: dict[Rejection, str] = {
-    "broken_syntax": r"Invalid arguments for tool ",
-    "wrong_arguments": r"Validation failed for tool|Edit tool input is invalid|\S*oldText must not be empty",
-    "no_file": r"ENOENT: |Could not edit file: .*(ENOENT|not exist|not found)|File not found",
+    "broken_syntax": r'Invalid arguments for tool "',
+    "wrong_arguments": r'Validation failed for tool "|Edit tool input is invalid|\S*oldText must not be empty'
+    r"|Invalid timeout: (must be a finite|maximum is) ",
+    "no_file": r"ENOENT: no such file or directory, |Could not edit file: .* Error code: ENOENT",
     "not_found": r"Could not find (the exact text|edits\[\d+\]) in ",
-    "ambiguous": r"Found \d+ occurrences of |edits\[\d+\] and edits\[\d+\] overlap",
-    "already_applied": r"No changes made to ",
+    "ambiguous": r"Found \d+ occurrences of (the text|edits\[\d+\]) in |edits\[\d+\] and edits\[\d+\] overlap",
+    "already_applied": r"No changes made to .* produced identical content",
     "out_of_range": r"Offset \d+ is beyond end of file",
 }
-_FAILURE = r"(\A|\n\n)Command (exited with code \d+|timed out after .*|terminated without an exit code)\Z"
+_FAILURE = (
+    r"(\A|\n\n)Command (exited with code \d+|timed out after .*|terminated without an exit code)\Z"
+    r"|\AE(ISDIR|NOTDIR|ROFS|ACCES|NOSPC): "
+)
 _FLAGS = "--offline --provider playproof --model {model} --no-session -ne -ns -np -nc --print -- {prompt}"
 
 

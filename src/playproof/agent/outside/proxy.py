@@ -63,30 +63,31 @@ class Request(msgspec.Struct):
 class Question(msgspec.Struct):
     request: Request
     answer: asyncio.Future[Reply]
+    """Cancelled when the agent hangs up."""
+
+
+Questions = asyncio.Queue[Question | str]
+"""A text says why a request was refused."""
 
 
 @contextlib.asynccontextmanager
-async def serve(listener: socket.socket) -> AsyncIterator[asyncio.Queue[Question]]:
+async def serve(listener: socket.socket) -> AsyncIterator[Questions]:
     """Queues each request on `listener`, and holds it until its answer is set."""
-    questions: asyncio.Queue[Question] = asyncio.Queue(4)
+    questions: Questions = asyncio.Queue(4)
 
     async def complete(http: web.Request) -> web.StreamResponse:
         try:
             request = msgspec.json.decode(await http.read(), type=Request)
             answer: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
             questions.put_nowait(Question(request, answer))
-        except (ValueError, RecursionError, asyncio.QueueFull) as error:
+        except (ValueError, RecursionError, web.HTTPRequestEntityTooLarge, asyncio.QueueFull) as error:
+            if not questions.full():
+                questions.put_nowait(str(error))
             return web.json_response({"error": {"message": f"Not a usable chat request: {error}"}}, status=400)
-        response = web.StreamResponse()
-        response.content_type = "text/event-stream" if request.stream else "application/json"
-        with contextlib.suppress(ConnectionError):
-            await response.prepare(http)
-            # A slow model must not run into the agent's own timeouts. Both formats ignore an empty line.
-            while not (await asyncio.wait([answer], timeout=_KEEP_ALIVE_SECONDS))[0]:
-                await response.write(b"\n")
-            reply = answer.result()
-            await response.write(b"".join(reply_events(reply, MODEL)) if request.stream else reply_body(reply, MODEL))
-        return response
+        try:
+            return await _respond(http, request, answer)
+        finally:
+            answer.cancel()
 
     async def models(_: web.Request) -> web.Response:
         return web.json_response({"object": "list", "data": [{"id": MODEL, "object": "model"}]})
@@ -101,3 +102,16 @@ async def serve(listener: socket.socket) -> AsyncIterator[asyncio.Queue[Question
             yield questions
         finally:
             await runner.cleanup()
+
+
+async def _respond(http: web.Request, request: Request, answer: asyncio.Future[Reply]) -> web.StreamResponse:
+    response = web.StreamResponse()
+    response.content_type = "text/event-stream" if request.stream else "application/json"
+    with contextlib.suppress(ConnectionError):
+        await response.prepare(http)
+        # A slow model must not run into the agent's own timeouts. Both formats ignore an empty line.
+        while not (await asyncio.wait([answer], timeout=_KEEP_ALIVE_SECONDS))[0]:
+            await response.write(b"\n")
+        reply = answer.result()
+        await response.write(b"".join(reply_events(reply, MODEL)) if request.stream else reply_body(reply, MODEL))
+    return response

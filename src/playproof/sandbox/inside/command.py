@@ -60,6 +60,8 @@ class Command:
         self.limits, self.scratch = limits, scratch
         self.file_limit = max(limits["files"], self.count_files())  # A command may always clear up.
         self.spared: set[int] = set()
+        self.unspared_stopped: str | None = None
+        """The limit at which processes were killed while the spared ones went on."""
         self.outcome: dict[str, Any] | None = None
         self.started = self.last_look = time.monotonic()
         self.cpu_before = reaped_cpu_seconds()
@@ -152,18 +154,21 @@ class Command:
         }
         started_by_agent = usage.keys() - self.spared if self.spared else set()
         # Their output goes to the agent, so only all that they write can be counted, files included.
-        passed["output"] = sum(map(bytes_written, started_by_agent)) > 4 * self.limits["output"]
+        passed["written"] = sum(map(bytes_written, started_by_agent)) > self.limits["written"]
         limit = next((name for name in passed if passed[name]), None)
         if limit and not started_by_agent and not (self.spared and limit == "files"):
             self.finish(limit)
         elif limit:
             self.sweep()
+            if started_by_agent:
+                self.unspared_stopped = self.unspared_stopped or limit
             self.file_limit = max(self.file_limit, self.count_files())
             self.last_look += 10 * TICK  # The killed need a moment to give back what they hold.
         else:
             for pid in started_by_agent:
                 if usage[pid].age > self.limits["seconds"]:
                     send_signal(pid, signal.SIGKILL)
+                    self.unspared_stopped = self.unspared_stopped or "time"
 
     def sweep(self) -> None:
         send_signal(-1, signal.SIGSTOP)  # Nothing can fork between the count and the kill.

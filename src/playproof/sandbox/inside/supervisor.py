@@ -69,8 +69,10 @@ class Supervisor:
         self.command.limits["seconds"] = seconds
         self.command.spared = set(usage_by_process())
 
-    def sweep(self) -> None:
+    def sweep(self) -> str | None:
         self.command.sweep()
+        stopped, self.command.unspared_stopped = self.command.unspared_stopped, None
+        return stopped
 
     def stop(self) -> None:
         if self.running:
