@@ -62,6 +62,16 @@ def test_a_diff_turns_the_old_file_into_the_new(old, new):
     assert all(text in remaining for text in kept)
 
 
+def test_edits_far_apart_in_a_long_file_are_told_line_by_line():
+    old = "".join(f"int value{n};\n\n" for n in range(2000))
+    (file,) = diff({"f": old}, {"f": old.replace("value5;", "first;").replace("value1990;", "last;")})
+    assert [(line.number, line.text) for line in file.lines if line.mark == "+"] == [
+        (11, "int first;"),
+        (3981, "int last;"),
+    ]
+    assert file.removed == 2
+
+
 def test_a_huge_rewrite_is_shown_as_one_block():
     (file,) = diff({"f": "a\nb\n" * 20_000}, {"f": "b\nc\n" * 20_000})
     assert (file.added, file.removed) == (40_000, 40_000)

@@ -1,7 +1,9 @@
 """What changed between two versions."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
@@ -9,7 +11,7 @@ import msgspec
 CONTEXT = 3
 
 _MATCHING_LIMIT = 1_000_000
-"""Matching takes time in proportion to old lines times new lines. Past this, the old are replaced as a block."""
+"""Matching takes time in proportion to lines times changed places. Past this, the old lines go as a block."""
 
 
 class Line(msgspec.Struct, frozen=True):
@@ -46,7 +48,8 @@ def _lines(old: list[str], new: list[str]) -> Iterator[Line]:
     end = _equal_run(old[start:][::-1], new[start:][::-1])
     skipped, cut = max(start - CONTEXT, 0), max(end - CONTEXT, 0)
     old, new = old[skipped : len(old) - cut], new[skipped : len(new) - cut]
-    if len(old) * len(new) <= _MATCHING_LIMIT:
+    changed_places = (Counter(pairwise(old)) - Counter(pairwise(new))).total()
+    if changed_places * len(new) <= _MATCHING_LIMIT:
         hunks = list(SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT))
     else:
         hunks = [[("replace", 0, len(old), 0, len(new))]]
