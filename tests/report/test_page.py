@@ -16,6 +16,12 @@ VIEWS = ("Overview", "Tests", "Effort", "Compare", "Trials", "Setups")
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 INK = """canvas => new Set(new Uint32Array(
     canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
+PAINTED = """canvas => {
+    const texts = [];
+    canvas.getContext("2d").fillText = text => texts.push(text);
+    Chart.getChart(canvas).draw();
+    return texts;
+}"""
 # Where the turquoise paddle of `catch` is, as a share of the screen's width.
 PADDLE = """canvas => {
     const row = canvas.getContext("2d").getImageData(0, canvas.height * 454 / 480, canvas.width, 1).data;
@@ -59,9 +65,9 @@ def go(page, view):
     expect(page.locator(f'[data-view="{view.lower()}"]')).to_be_visible()
 
 
-def open_trial(page, index):
+def open_trial(page, words):
     go(page, "Trials")
-    page.locator(".trial-list > a").nth(index).click()
+    page.locator(".trial-list > a", has_text=words).click()
     expect(page.locator(".trial-head")).to_be_visible()
 
 
@@ -97,7 +103,7 @@ def test_every_view_shows_with_its_charts_and_fits_the_screen(open_report, run_f
         "Trials": [],
         "Setups": [],
     }
-    open_trial(page, 5)
+    open_trial(page, "looping")
     page.get_by_text("Open every round").click()
     assert page.locator(".plot canvas:visible").evaluate(INK) > 20
     assert overflow(page) <= 0
@@ -139,6 +145,27 @@ def test_the_filters_narrow_every_view(open_report, run_folder):
     expect(page.locator(".trial-list > a:visible")).to_have_count(2)
     page.get_by_label("Finding").select_option("looping")
     expect(page.locator("#trial-count")).to_have_text("1 of 6")
+
+
+def test_trials_are_listed_as_their_setups_stand_and_a_finding_shows_all_of_its_own(open_report, tmp_path):
+    page = open_report(save(tmp_path / "run", scoring("worse", 0, 0) + scoring("better", 1)))
+    go(page, "Trials")
+    expect(page.locator(".trial-list .name")).to_have_text(["better", "worse", "worse"])
+    page.get_by_label("Setup", exact=True).select_option("better")
+    go(page, "Overview")
+    page.locator(".findings-summary").get_by_text("The last version does not build").click()
+    expect(page.locator("#trial-count")).to_have_text("2 of 3")
+
+
+def test_a_phone_shows_what_tells_long_names_apart(open_report, tmp_path):
+    model, labels = "Qwen3-Coder-30B-A3B-Instruct", {"gpu": "RTX-5090"}
+    trials = [scoring(r.Setup(model, quantisation=q, labels=labels), 1)[0] for q in ("Q8_0", "Q4_K_M")]
+    page = open_report(save(tmp_path / "run", trials), **PHONE)
+    assert page.locator(".top nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
+    painted = page.locator(".plot canvas:visible").evaluate(PAINTED)
+    assert {"Q8_0", "Q4_K_M"} <= set(painted)
+    go(page, "Compare")
+    expect(page.locator("#left option")).to_have_text(["A · Q8_0", "B · Q4_K_M"])
 
 
 def test_any_two_setups_stand_side_by_side(open_report, tmp_path):
@@ -208,7 +235,7 @@ def test_past_the_size_it_is_a_folder_of_pages(open_page, played, run_folder, tm
     assert len(list(index.parent.glob("trials/*.html"))) == 7
     page = open_page(tmp_path / "my report.html")
     page.wait_for_url(index.as_uri())
-    open_trial(page, 0)
+    open_trial(page, "player")
     page.get_by_label("Play the game").click()
     wait_until(page, page.locator(".playing canvas"), lambda x: 0.48 < x < 0.52)
     page.locator(".eyebrow").get_by_text("Trials").click()
@@ -248,8 +275,8 @@ def test_hostile_text_stays_text(open_report, hostile_folder):
     page = open_report(hostile_folder)
     for view in VIEWS:
         go(page, view)
-    open_trial(page, 1)
-    open_trial(page, 0)
+    open_trial(page, "server error")
+    open_trial(page, "80.0%")
     page.get_by_text("Open every round").click()
     expect(page.locator(".reasoning")).to_contain_text('</script><script>document.title="owned"</script><img src=x')
     expect(page.locator(".diff .source > div").first).to_contain_text("</script><script>")

@@ -27,6 +27,7 @@ class Scope(msgspec.Struct, frozen=True):
 
     name: str
     trials: list[TrialSummary]
+    """In the order of their setups' letters."""
     verdict: Verdict
     standings: list[Standing]
     groups: list[list[Standing]]
@@ -54,6 +55,7 @@ def scopes(results: Results, colours: Mapping[str, int], games: Mapping[str, Gam
 
     def scope(name: str, trials: list[TrialSummary], standings: list[Standing], pairs: list[Comparison]) -> Scope:
         groups = [list(group) for _, group in groupby(standings, lambda standing: set(standing.task_means))]
+        trials = sorted(trials, key=lambda trial: colours[trial.setup])
         return Scope(
             name=name,
             trials=trials,

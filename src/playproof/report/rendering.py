@@ -10,7 +10,7 @@ import msgspec
 from markupsafe import Markup, escape
 
 from playproof.analysis import wording
-from playproof.analysis.diffs import diff
+from playproof.analysis.diffs import FileDiff, diff
 from playproof.analysis.findings import TITLES
 from playproof.analysis.privacy import without_homes
 from playproof.analysis.story import tell
@@ -19,7 +19,7 @@ from playproof.report import charts, tables, transcript
 from playproof.text import printable
 from playproof.version import __version__
 
-_SCRIPTS = ("chart-parts.js", "chart-kinds.js", "charts.js", "compare.js", "code.js", "games.js", "page.js")
+_SCRIPTS = ("dom.js", "chart-parts.js", "chart-kinds.js", "charts.js", "compare.js", "code.js", "games.js", "page.js")
 _STYLES = ("base.css", "overview.css", "trial.css")
 
 
@@ -62,6 +62,7 @@ def _environment() -> jinja2.Environment:
         "places": tables.places,
         "score_interval": tables.score_interval,
         "quoted": _quoted,
+        "columns": _columns,
         "with_code": _with_code,
         "json": _json,
         "base64": lambda data: base64.b64encode(data).decode(),
@@ -86,6 +87,15 @@ def _environment() -> jinja2.Environment:
 def _quoted(text: str) -> str:
     """For text straight from the records."""
     return printable(without_homes(text.replace("\r\n", "\n").rstrip("\n")))
+
+
+def _columns(file: FileDiff) -> tuple[str, str, str]:
+    """The marks, the numbers and the text of a diff's lines, for assets/code.js."""
+    return (
+        "".join(line.mark for line in file.lines),
+        ",".join(str(line.number or "") for line in file.lines),
+        printable(without_homes("\n".join(line.text for line in file.lines))),
+    )
 
 
 def _with_code(text: str) -> Markup:

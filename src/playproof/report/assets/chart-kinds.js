@@ -111,9 +111,11 @@ function barChart({ rows, series, unit, named }, theme, width) {
 }
 
 function scatterChart({ series, unit, axis: name }, theme, width) {
-  const datasets = series.map(({ label, colour, dots }) => ({
+  const labels = series.map(({ label }) => label);
+  const entries = fitted(ruler(theme), labels, width - 75).map((text, at) => `${letterOf(series[at].colour)} · ${text}`);
+  const datasets = series.map(({ label, colour, dots }, index) => ({
     name: label,
-    label: shortened(ruler(theme), `${letterOf(colour)} · ${label}`, width - 50),
+    label: entries[index],
     data: dots,
     backgroundColor: theme.colour(colour),
     pointBackgroundColor: dots.map(() => faded(theme.colour(colour), 0.55)),
@@ -143,13 +145,7 @@ function scatterChart({ series, unit, axis: name }, theme, width) {
   x.ticks.padding = 14;
   return {
     type: "scatter",
-    height:
-      280 +
-      legendHeight(
-        datasets.map(({ label }) => label),
-        width,
-        theme,
-      ),
+    height: 280 + legendHeight(entries, width, theme),
     data: { datasets },
     plugins: [means],
     options: {

@@ -35,6 +35,18 @@ function readTheme() {
 const faded = (colour, alpha) => Chart.helpers.color(colour).alpha(alpha).rgbString();
 const letterOf = (index) => String.fromCharCode(65 + (index % 26)) + (Math.floor(index / 26) || "");
 
+// Without the words that all of them have, such as the model's name.
+function tellingParts(names) {
+  const worded = names.map((name) => name.split(" "));
+  const shared = worded[0].filter((word) => worded.every((words) => words.includes(word)));
+  return worded.map((words, index) => words.filter((word) => !shared.includes(word)).join(" ") || names[index]);
+}
+
+function fitted(context, names, width) {
+  if (names.every((name) => context.measureText(name).width <= width)) return names;
+  return tellingParts(names).map((name) => shortened(context, name, width));
+}
+
 function shortened(context, text, width) {
   // Names of one model's setups differ at their ends, so the middle goes.
   let [head, tail] = [Math.ceil(text.length / 2), Math.floor(text.length / 2)];
@@ -71,9 +83,10 @@ function rowLabels(rows, theme, rise) {
     afterDraw({ ctx: context, chartArea: area, scales }) {
       context.save();
       context.textBaseline = "middle";
-      rows.forEach((row, index) => {
-        const y = scales.y.getPixelForValue(index) - rise;
-        let [left, right] = [area.left, area.right];
+      const middle = (index) => scales.y.getPixelForValue(index) - rise;
+      const indent = (row) => (row.keyless ? 0 : 25);
+      const rooms = rows.map((row, index) => {
+        let right = area.right;
         context.textAlign = "right";
         for (const [text, weight, colour] of [
           [row.figure, 650, theme.text],
@@ -81,16 +94,17 @@ function rowLabels(rows, theme, rise) {
         ]) {
           if (!text) continue;
           Object.assign(context, { font: theme.font(weight, 13), fillStyle: colour });
-          context.fillText(text, right, y);
+          context.fillText(text, right, middle(index));
           right -= context.measureText(text).width + 10;
         }
-        if (!row.keyless) {
-          paintKey(context, theme, row.colour, left, y);
-          left += 25;
-        }
-        Object.assign(context, { font: theme.font(500, 13), fillStyle: theme.text, textAlign: "left" });
-        context.fillText(shortened(context, row.label, right - left), left, y);
+        if (!row.keyless) paintKey(context, theme, row.colour, area.left, middle(index));
+        return right - area.left - indent(row);
       });
+      Object.assign(context, { font: theme.font(500, 13), fillStyle: theme.text, textAlign: "left" });
+      const labels = rows.map((row) => row.label);
+      fitted(context, labels, Math.min(...rooms)).forEach((label, index) =>
+        context.fillText(label, area.left + indent(rows[index]), middle(index)),
+      );
       context.restore();
     },
   };

@@ -60,8 +60,7 @@ function saveChart(figure) {
     responsive: false,
     devicePixelRatio: scale,
   });
-  const picture = document.createElement("canvas");
-  Object.assign(picture, { width: (width + 2 * margin) * scale, height: (chart.height + 2 * margin + 56) * scale });
+  const picture = element("canvas", { width: (width + 2 * margin) * scale, height: (chart.height + 2 * margin + 56) * scale });
   const context = picture.getContext("2d");
   roundedBox(context, theme.card, 0, 0, picture.width, picture.height, 0);
   context.scale(scale, scale);
@@ -77,5 +76,5 @@ function saveChart(figure) {
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
     .replace(/^-|-$/g, "");
-  Object.assign(document.createElement("a"), { href: picture.toDataURL("image/png"), download: `${name}.png` }).click();
+  element("a", { href: picture.toDataURL("image/png"), download: `${name}.png` }).click();
 }

@@ -1,13 +1,5 @@
 // The view of two setups side by side. Its words and figures come from overview.py.
 
-const byId = (id) => document.getElementById(id);
-
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 let comparisonData;
 
 function showComparison(scope) {
@@ -20,10 +12,12 @@ function showComparison(scope) {
   const pairOf = (a, b) =>
     pairs.find(({ first, second }) => (first === a && second === b) || (first === b && second === a));
   const keyOf = (name) => comparisonData.colours.indexOf(name);
+  const brief = tellingParts(comparisonData.colours);
+  const labelOf = (name) => `${letterOf(keyOf(name))} · ${brief[keyOf(name)]}`;
   const offer = (select, choices) => {
     const wanted = select.value;
     select.replaceChildren(
-      ...choices.map(({ name }) => new Option(`${letterOf(keyOf(name))} · ${name}`, name, false, name === wanted)),
+      ...choices.map(({ name }) => new Option(labelOf(name), name, false, name === wanted)),
     );
     return choices[select.selectedIndex];
   };
@@ -48,7 +42,7 @@ function showComparison(scope) {
   const gap = pair.first === left.name ? { value, range: [low, high] } : { value: -value, range: [-high, -low] };
   const rows = [
     {
-      label: `${left.name} minus ${right.name}`,
+      label: `${brief[keyOf(left.name)]} minus ${brief[keyOf(right.name)]}`,
       colour: keyOf(left.name),
       keyless: true,
       dots: [],

@@ -1,6 +1,5 @@
 // Moves between the views. The address is `#view`, `#trials/FINDING`, `#trial-ID` or `#trial-ID/ANCHOR`.
 
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const home = document.body.dataset.home;
 const trialView = document.querySelector('[data-view="trial"]');
 const title = document.title;
@@ -38,7 +37,8 @@ async function route() {
   for (const tab of all("[data-tab]")) markCurrent(tab, tab.dataset.tab === (packed ? "trials" : view));
   if (byId("scopes")) byId("scopes").hidden = Boolean(packed) || view === "setups";
   document.title = packed && !home ? `${trialView.querySelector("h1 .name").textContent} · ${title}` : title;
-  if (view === "trials" && detail) byId("by-finding").value = detail;
+  const cameBack = moved && history.state;
+  if (view === "trials" && detail && !cameBack) [byId("by-finding").value, byId("by-setup").value] = [detail, ""];
 
   const anchor = packed && detail ? all("[id]", trialView).find(({ id }) => id === detail) : null;
   if (packed) showPhase(anchor?.closest(".phase") ?? trialView.querySelector(".phase:not([hidden])"));
