@@ -12,6 +12,7 @@ def words(result):
 def test_a_run_is_listed_with_its_scores_and_verdict(playproof, run_folder):
     shown = words(playproof("show", run_folder))
     assert "6 gems 1 0.0% looping lost work, never submitted," in shown
+    assert re.search(r"qwen NVFP4 # Task Trial Score End Findings \S+ 4 catch 1 80.0%", shown)
     assert "5 catch 2 unscored server error" in shown
     assert "Warning: qwen NVFP4 has 1 unscored trial" in shown
     assert "has the highest score, 100%." in shown
@@ -42,7 +43,8 @@ def test_phases_make_a_grid(playproof, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("7", "Give a # from 1 to 6"), ("gems", "2 trials could be meant. Name one by its #: 3, 6.")]
+    ("name", "message"),
+    [("7", "Give a # from 1 to 6"), ("gems", "2 trials could be meant: 3 and 6. Name one by its #.")],
 )
 def test_an_unclear_trial_is_refused(playproof, run_folder, name, message):
     assert message in playproof("show", run_folder, name, status=2).stderr

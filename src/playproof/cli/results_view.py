@@ -1,6 +1,7 @@
 """A run's results in the terminal, as `run`, `demo` and `show` print them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 import click
 from rich import box
@@ -58,7 +59,7 @@ def new_table(title: str = "") -> Table:
 
 def _parts(results: Results, list_trials: bool) -> Iterator[RenderableType]:
     if results.trials and list_trials:
-        yield _trials(results.trials)
+        yield from _trial_lists(results.trials)
     shown = [*tables.phase_grids(results), tables.task_scores(results)]
     if not list_trials or len(results.standings) < len(results.trials):
         shown.append(tables.scores(results))
@@ -71,19 +72,29 @@ def _parts(results: Results, list_trials: bool) -> Iterator[RenderableType]:
     yield Text("\n").join([plain(verdict.headline, "bold"), *map(plain, verdict.details)])
 
 
-def _trials(trials: list[TrialSummary]) -> Table:
-    table = new_table("Trials")
+def _trial_lists(trials: list[TrialSummary]) -> Iterator[RenderableType]:
+    """A long name folds badly in a column, so it heads its own list, unless every setup ran only once."""
+    numbered = list(enumerate(trials, 1))
+    if len({trial.setup for trial in trials}) == len(trials):
+        yield _trials(numbered, with_setups=True)
+        return
+    for setup, own in groupby(numbered, lambda item: item[1].setup):
+        yield Group(plain(setup, "bold"), _trials(own, with_setups=False))
+
+
+def _trials(numbered: Iterable[tuple[int, TrialSummary]], with_setups: bool) -> Table:
+    table = new_table("Trials" if with_setups else "")
     table.add_column("#", justify="right", style="dim", no_wrap=True)
-    table.add_column("Setup", overflow="fold")
+    if with_setups:
+        table.add_column("Setup", overflow="fold")
     table.add_column("Task", overflow="fold")
     table.add_column("Trial", justify="right", no_wrap=True)
     table.add_column("Score", justify="right", no_wrap=True)
     table.add_column("End", overflow="fold")
     table.add_column("Findings", overflow="fold")
-    for number, trial in enumerate(trials, 1):
+    for number, trial in numbered:
         findings = ", ".join(dict.fromkeys(finding.kind.replace("_", " ") for finding in trial.findings))
-        is_new = number == 1 or trials[number - 2].setup != trial.setup
-        names = plain(trial.setup if is_new else ""), plain(trial.task)
+        names = map(plain, [trial.setup, trial.task] if with_setups else [trial.task])
         table.add_row(str(number), *names, str(trial.trial), score_text(trial.score), ENDS[trial.end], findings)
     return table
 

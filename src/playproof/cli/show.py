@@ -56,6 +56,8 @@ def _show_trial(folder: Path, wanted: str, transcript: bool) -> None:
 
 
 def _find(trials: list["Entry"], wanted: str) -> "Entry":
+    from playproof.analysis.wording import listing
+
     wanted = wanted.strip().removeprefix("#").lower()
     numbered = {str(number): trial for number, trial in enumerate(trials, 1)}
     if wanted in numbered:
@@ -64,7 +66,7 @@ def _find(trials: list["Entry"], wanted: str) -> "Entry":
     if len(matches) == 1:
         return next(iter(matches.values()))
     if matches:
-        raise UsageError(f"{len(matches)} trials could be meant. Name one by its #: {', '.join(list(matches)[:12])}.")
+        raise UsageError(f"{len(matches)} trials could be meant: {listing(matches, 12)}. Name one by its #.")
     cure = f"Give a # from 1 to {len(trials)}; `playproof show DIR` lists them." if trials else "It has none yet."
     raise UsageError(f"The run has no trial {wanted!r}. {cure}")
 
