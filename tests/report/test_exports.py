@@ -164,6 +164,8 @@ def test_the_format_follows_the_name_of_the_file(playproof, run_folder, tmp_path
     playproof("report", run_folder, "--out", tmp_path / "new" / "Scores.CSV")
     assert (tmp_path / "new" / "Scores.CSV").read_text().startswith("setup,task,trial,")
     assert playproof("report", run_folder, "--out", tmp_path).stdout.strip() == str(tmp_path / "report.html")
+    playproof("report", run_folder, "--format", "md", "--out", f"{tmp_path}/share/")
+    assert (tmp_path / "share" / "report.md").is_file()
 
 
 @pytest.mark.parametrize("form", ["html", "md", "json", "csv", "junit", "atif"])

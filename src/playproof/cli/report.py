@@ -26,9 +26,9 @@ _PRINTED = ("md", "json", "csv")
     type=click.Choice(list(_FILES), case_sensitive=False),
     help="html unless --out ends otherwise. md, json and csv print; the others are written into the first DIR.",
 )
-@click.option("--out", "-o", type=click.Path(path_type=Path), help="Where to write it instead. - prints.")
+@click.option("--out", "-o", type=click.Path(), help="Where to write it instead. - prints.")
 @click.option("--open", "launch", is_flag=True, help="Open what was written.")
-def command(folders: tuple[Path, ...], form: str | None, out: Path | None, launch: bool) -> None:
+def command(folders: tuple[Path, ...], form: str | None, out: str | None, launch: bool) -> None:
     """Turn runs into an HTML report, or export them. Several folders are merged.
 
     \b
@@ -40,13 +40,13 @@ def command(folders: tuple[Path, ...], form: str | None, out: Path | None, launc
     from playproof import report
 
     by_suffix = {Path(name).suffix: key for key, name in _FILES.items() if "." in name}
-    form = form or by_suffix.get(out.suffix.lower() if out else "", "html")
-    prints = str(out) == "-" or (out is None and form in _PRINTED)
+    form = form or by_suffix.get(Path(out or "").suffix.lower(), "html")
+    prints = out == "-" or (out is None and form in _PRINTED)
     if prints and form in ("html", "atif"):
         raise UsageError(f"A report in {form} can't be printed. Give --out a path, or leave it out.")
     results = report.load(folders)
-    target = (out or folders[0]).expanduser()
-    if out is None or (target.is_dir() and form != "atif"):
+    target = Path(out or folders[0]).expanduser()
+    if not out or (form != "atif" and (target.is_dir() or out.endswith(("/", os.sep)))):
         target /= _FILES[form]
     _protect_records(target, folders)
     if form == "html":
