@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Build, binds
 from playproof.scsharp.check.conversions import cast_to, conversion, convert, expect, settled, tuple_parts, typed
-from playproof.scsharp.check.groups import call_method
+from playproof.scsharp.check.groups import OutVariable, methods_of
 from playproof.scsharp.check.names import is_declared
 from playproof.scsharp.check.operators import binary, user_operator
+from playproof.scsharp.check.overloads import Given
 from playproof.scsharp.check.places import assignable, pinned, write
 from playproof.scsharp.check.symbols import enum_of
-from playproof.scsharp.check.types import UNTYPED, VOID, as_number, may_be_null, non_nullable
+from playproof.scsharp.check.types import UNTYPED, TupleType, as_number, may_be_null, non_nullable
 from playproof.scsharp.diagnostics import Code
 from playproof.scsharp.syntax import nodes
 
@@ -26,7 +27,7 @@ def _assignment(body: Body, node: nodes.Assignment) -> tree.Node:
     if node.operator:
         return _compound(body, node)
     if isinstance(node.target, nodes.Tuple):
-        return tree.Block(VOID, deconstruct(body, node.target, lambda: body.value(node.value), node.value))
+        return deconstruct(body, node.target, lambda: body.value(node.value), node.value)
     if is_discard(body, node.target):
         return typed(body, node.value)
     place = assignable(body, node.target)
@@ -78,20 +79,20 @@ def split(body: Body, value: tree.Node, count: int, setup: list[tree.Node], at: 
     """The parts of a tuple, or of a value that has a `Deconstruct` method."""
     parts = tuple_parts(body, value, setup)
     if not parts:
-        for method in body.world.methods(value.type, "Deconstruct"):
-            if len(method.node.parameters) == count and not method.node.type_parameters:
-                parts = [body.temporary(parameter.type) for parameter in body.world.signature(method).parameters]
-                outputs = [tree.Reference(part.type, part, is_out=True) for part in parts]
-                setup.append(call_method(body, value, "Deconstruct", outputs, at))
-                break
+        outputs = [OutVariable(UNTYPED, body.temporary(UNTYPED)) for _ in range(count)]
+        given = [Given(output, at, mode="out") for output in outputs]
+        group = methods_of(body, value, "Deconstruct", at)
+        if value.type is not UNTYPED and group.accepts(body, given):
+            setup.append(group.call(body, given))
+            parts = [output.local for output in outputs]
     if len(parts) != count:
         shown = "this" if value.type is UNTYPED else value.type
         raise body.error(at, Code.CONVERSION, f"{shown} can't be taken apart into {count} values")
     return parts
 
 
-def deconstruct(body: Body, target: nodes.Tuple, evaluate: Build, source: nodes.Node) -> list[tree.Node]:
-    """C# evaluates the targets, then all the values, and only then assigns."""
+def deconstruct(body: Body, target: nodes.Tuple, evaluate: Build, source: nodes.Node) -> tree.Node:
+    """C# evaluates the targets, then all the values, and only then assigns. Gives the assigned values as a tuple."""
     setup: list[tree.Node] = []
     stores: list[tree.Node] = []
     places: dict[nodes.Node, tree.Node] = {}
@@ -103,18 +104,20 @@ def deconstruct(body: Body, target: nodes.Tuple, evaluate: Build, source: nodes.
         elif not isinstance(node, nodes.Declared) and not is_discard(body, node):
             places[node] = pinned(body, assignable(body, node), setup)
 
-    def assign(node: nodes.Expression, value: tree.Node) -> None:
+    def assign(node: nodes.Expression, value: tree.Node) -> tree.Node:
         if isinstance(node, nodes.Tuple):
-            for item, part in zip(node.items, split(body, value, len(node.items), setup, source.start), strict=True):
-                assign(item.value, part)
-        elif is_discard(body, node):
-            setup.append(settled(body, value, source))
-        else:
-            if isinstance(node, nodes.Declared):
-                type = body.type(node.type) if node.type and not nodes.is_var(node.type) else None
-                places[node] = body.declare(node.name, type or settled(body, value, source).type, node.start)
-            stores.append(write(body, places[node], body.keep(convert(body, value, places[node].type, source), setup)))
+            pairs = zip(node.items, split(body, value, len(node.items), setup, source.start), strict=True)
+            parts = [assign(item.value, part) for item, part in pairs]
+            return tree.Compose(TupleType([part.type for part in parts]), parts)
+        written = node.type if isinstance(node, nodes.Declared) and not nodes.is_var(node.type) else None
+        type = places[node].type if node in places else body.type(written) if written else None
+        kept = body.keep(convert(body, value, type, source) if type else settled(body, value, source), setup)
+        if isinstance(node, nodes.Declared) and not is_discard(body, node):
+            places[node] = body.declare(node.name, kept.type, node.start)
+        if node in places:
+            stores.append(write(body, places[node], kept))
+        return kept
 
     pin(target)
-    assign(target, evaluate())
-    return setup + stores
+    assigned = assign(target, evaluate())
+    return tree.after(setup + stores, assigned)

@@ -75,7 +75,8 @@ class Body:
         self.parent = parent
         self.scope = Scope(scope, function)
         self.this: Variable | None = parent.this if parent else function.this
-        self.is_unchecked: bool = parent.is_unchecked if parent else False
+        self.overflow: str = parent.overflow if parent else ""
+        """The innermost `checked` or `unchecked` around the code, or empty."""
         self.has_failed = False
         self.break_label: tree.Label | None = None
         self.continue_label: tree.Label | None = None

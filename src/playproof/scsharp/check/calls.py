@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.assertions import assertion
 from playproof.scsharp.check.assignment import is_discard
-from playproof.scsharp.check.body import Body, Build, Pending, binds
-from playproof.scsharp.check.conversions import convert, settled, typed
-from playproof.scsharp.check.groups import MethodGroup
+from playproof.scsharp.check.body import Body, binds
+from playproof.scsharp.check.conversions import convert, converts, settled, typed
+from playproof.scsharp.check.groups import MethodGroup, OutVariable
 from playproof.scsharp.check.names import bind_member, is_declared
 from playproof.scsharp.check.overloads import Given
 from playproof.scsharp.check.places import assignable
-from playproof.scsharp.check.strings import formatted
-from playproof.scsharp.check.types import BOOL, UNTYPED, DelegateType, Type
-from playproof.scsharp.diagnostics import Code
+from playproof.scsharp.check.strings import as_text, formatted, shown
+from playproof.scsharp.check.symbols import DeclaredType
+from playproof.scsharp.check.types import BOOL, CHAR, DOUBLE, FLOAT, INT, LONG, STRING, UNTYPED, DelegateType
+from playproof.scsharp.diagnostics import Code, CompileError
 from playproof.scsharp.syntax import nodes
 
 _TAKE_FORMATS = {
@@ -22,22 +23,10 @@ _TAKE_FORMATS = {
     ("Console", "WriteLine"),
     ("StringBuilder", "AppendFormat"),
 }
-
-
-class OutVariable(Pending):
-    """`out var x` or `out _`, which takes the parameter's type."""
-
-    local: tree.Local
-
-    def describe(self) -> str:
-        return "out var"
-
-    def conversion(self, body: Body, target: Type) -> Build | None:
-        def build() -> tree.Node:
-            self.local.type = self.local.variable.type = target
-            return tree.Reference(target, self.local, is_out=True)
-
-        return build
+_PRINT_ONE_VALUE = {("Console", "Write"), ("Console", "WriteLine"), ("StringBuilder", "Append")}
+_PRINTED_TYPES = (STRING, BOOL, CHAR, INT, LONG, FLOAT, DOUBLE)
+_MOST_ARGUMENTS = {("String", "Concat"): 3, ("String", "Join"): 5}
+"""How many the library's overloads take, when they are of mixed types."""
 
 
 def arguments_of(body: Body, arguments: Sequence[nodes.Argument]) -> list[Given]:
@@ -71,47 +60,82 @@ def _call(body: Body, node: nodes.Call) -> tree.Node:
         return _OF_OBJECT.get(callee.name, _no_object)(body, node)
     target = bind_member(body, callee, is_called=True) if isinstance(callee, nodes.Member) else body.bind(callee)
     if isinstance(target, MethodGroup):
-        return _rewritten(body, target, node.arguments) or target.call(body, arguments_of(body, node.arguments))
+        return _call_group(body, target, node.arguments)
     delegate = settled(body, body.read(target, callee), callee)
     type = delegate.type
     if not isinstance(type, DelegateType):
         raise body.error(callee, Code.MISUSE, f"'{body.quote(callee)}' is {type}, not a function")
     if len(node.arguments) != len(type.parameters) or any(argument.mode for argument in node.arguments):
         raise body.error(node, Code.ARGUMENTS, f"'{body.quote(callee)}' is {type}, and doesn't take these arguments")
+    if named := next((argument for argument in node.arguments if argument.name), None):
+        raise body.unsupported(named, "named-delegate-argument")
     pairs = zip(node.arguments, type.parameters, strict=True)
     values = [convert(body, body.value(argument.value), parameter, argument) for argument, parameter in pairs]
     return tree.Invoke(type.result, delegate, values, node.start)
 
 
-def _rewritten(body: Body, group: MethodGroup, arguments: Sequence[nodes.Argument]) -> tree.Node | None:
-    """Library calls whose C# signatures need `object` or `Type`."""
-    if not group.methods or not arguments:
-        return None
-    owner, first = group.methods[0].owner.library_name, arguments[0].value
-    if owner == "Enum" and isinstance(first, nodes.TypeOf):
-        group.type_arguments = [body.type(first.type)]
-        return group.call(body, arguments_of(body, arguments[1:]))
-    if (owner, group.name) not in _TAKE_FORMATS:
-        return None
-    if isinstance(first, nodes.Member) and first.name == "InvariantCulture" and len(arguments) > 1:
+def _call_group(body: Body, group: MethodGroup, arguments: Sequence[nodes.Argument]) -> tree.Node:
+    """Also stands in for the library's overloads whose C# signatures need `object` or `Type`."""
+    method = group.methods[0].owner.library_name if group.methods else "", group.name
+    if method[0] == "Enum" and arguments and isinstance(first := arguments[0].value, nodes.TypeOf):
+        group.type_arguments, arguments = [body.type(first.type)], arguments[1:]
+    if method in _TAKE_FORMATS and len(arguments) > 1 and getattr(arguments[0].value, "name", "") == "InvariantCulture":
         arguments = arguments[1:]
-        first = arguments[0].value
-    if not isinstance(first, (nodes.Literal, nodes.Name)) or (owner == "Console" and len(arguments) == 1):
-        return None
-    format = body.bind(first)
-    if not (isinstance(format, tree.Constant) and isinstance(format.value, str)):
-        return None
-    text = formatted(body, format.value, arguments[1:], first.start)
-    if owner == "StringBuilder":
-        group.methods = body.world.methods(group.methods[0].owner, "Append")
-    return text if owner == "String" else group.call(body, [Given(text, first.start)])
+    given = arguments_of(body, arguments)
+    if any(argument.name or argument.mode for argument in given):
+        return group.call(body, given)
+    if method in _PRINT_ONE_VALUE and len(given) == 1:
+        given[0].value = _as_printed(body, given[0])
+    elif method in _TAKE_FORMATS and (format := _constant_format(given)) is not None:
+        values = [shown(body, argument.value, node) for argument, node in zip(given[1:], arguments[1:], strict=True)]
+        text = formatted(body, format, values, given[0].at)
+        if method[0] == "String":
+            return text
+        if method[0] == "StringBuilder":
+            group.methods = body.world.methods(group.methods[0].owner, "Append")
+        given = [Given(text, given[0].at)]
+    elif len(given) > _MOST_ARGUMENTS.get(method, len(given)):
+        for argument, node in zip(given, arguments, strict=True):
+            argument.value = as_text(body, shown(body, argument.value, node), argument.at)
+    return group.call(body, given)
+
+
+def _as_printed(body: Body, argument: Given) -> tree.Node:
+    """C# prefers a type's own conversion to its `ToString`, since that only fits the overload for `object`."""
+    value = argument.value
+    if isinstance(value.type, DeclaredType) and value.type.context.unit.is_user:
+        for type in _PRINTED_TYPES:
+            if converts(body, value.type, type):
+                return convert(body, value, type, argument.at)
+    return value
+
+
+def _constant_format(given: Sequence[Given]) -> str | None:
+    format = given[0].value if given else None
+    return format.value if isinstance(format, tree.Constant) and isinstance(format.value, str) else None
 
 
 def _name_of(body: Body, node: nodes.Call) -> tree.Node:
     named = node.arguments[0].value if len(node.arguments) == 1 else None
     if not isinstance(named, (nodes.Name, nodes.Member)):
         raise body.error(node, Code.ARGUMENTS, "nameof takes one name")
+    _look_up(body, named)
     return tree.text(named.name)
+
+
+def _look_up(body: Body, node: nodes.Name | nodes.Member) -> None:
+    """Raises if the name means nothing. It is never evaluated, so a member needs no object."""
+    first: nodes.Expression = node
+    while isinstance(first, nodes.Member):
+        first = first.target
+    try:
+        with body.changed(observe=None):
+            body.bind(node)
+    except CompileError as problem:
+        is_known = isinstance(first, nodes.Name) and is_declared(body, first.name)
+        unknown = (Code.UNKNOWN_MEMBER,) if is_known else (Code.UNKNOWN_MEMBER, Code.UNKNOWN_NAME)
+        if any(diagnostic.code in unknown for diagnostic in problem.diagnostics):
+            raise
 
 
 def _same_object(body: Body, node: nodes.Call) -> tree.Node:

@@ -93,7 +93,7 @@ class CollectionLiteral(Items):
         ]
 
     def _element(self, body: Body, target: Type) -> Type | None:
-        is_built_by_adding = any(library_type(target, name) for name in ("List", "HashSet", "IEnumerable"))
+        is_built_by_adding = any(library_type(target, name) for name in ("List", "HashSet", "SortedSet", "IEnumerable"))
         is_empty_one = not self.values and isinstance(target, DeclaredType) and not target.rank
         fits = isinstance(target, ArrayType) or is_built_by_adding or is_empty_one
         return body.world.element_type(target) if fits else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Build, Pending, Scope, binds
 from playproof.scsharp.check.calls import arguments_of
-from playproof.scsharp.check.conversions import conversion, convert, expect, typed
+from playproof.scsharp.check.conversions import conversion, convert, expect, tuple_parts, typed
 from playproof.scsharp.check.groups import call_method
 from playproof.scsharp.check.members import visible
 from playproof.scsharp.check.names import operand
@@ -115,13 +115,29 @@ def _set_member(body: Body, subject: tree.Node, item: nodes.Assignment) -> list[
 def _with(body: Body, node: nodes.With) -> tree.Node:
     original = typed(body, node.value)
     type, at = original.type, node.start
+    if isinstance(type, TupleType):
+        return _tuple_with(body, original, type, node.initializer)
     if not isinstance(type, DeclaredType) or type.is_enum or (type.is_reference and not type.is_record):
-        raise body.error(node, Code.MISUSE, f"'with' works on structs and records, not on {type}")
+        raise body.error(node, Code.MISUSE, f"'with' works on structs, tuples and records, not on {type}")
     if not type.is_reference:
         return _initialised(body, original, node.initializer)
+    if copier := body.world.copy_constructor(type):
+        return _initialised(body, body.call(body.world.function(copier), [original], at), node.initializer)
     setup: list[tree.Node] = []
     original, copy = body.keep(original, setup), body.keep(tree.NewObject(type, at), setup)
     for field in body.world.instance_fields(type):
         own, other = (tree.FieldOf(body.world.declared_type(field), side, field, at) for side in (copy, original))
         setup.append(tree.store(own, other))
     return _initialised(body, tree.after(setup, copy), node.initializer)
+
+
+def _tuple_with(body: Body, original: tree.Node, type: TupleType, changes: nodes.Initializer) -> tree.Node:
+    setup: list[tree.Node] = []
+    parts = [body.keep(part, setup) for part in tuple_parts(body, original, setup)]
+    for item in changes.items:
+        name = item.target.name if isinstance(item, nodes.Assignment) and isinstance(item.target, nodes.Member) else ""
+        index = type.index_of(name)
+        if index is None or not isinstance(item, nodes.Assignment) or item.operator:
+            raise body.error(item, Code.UNKNOWN_MEMBER, f"this sets no element of {type}", "write Name = value")
+        parts[index] = body.keep(expect(body, item.value, type.elements[index], f"the value for '{name}'"), setup)
+    return tree.after(setup, tree.Compose(type, parts))

@@ -44,6 +44,8 @@ class Declarations:
         world, owner = self.world, member.owner
         first = world.members(owner, member.name)[0]
         may_overload = member.name == ".index" or (isinstance(member, Method) and isinstance(first, Method))
+        if isinstance(member, NestedType):
+            first = next(m for m in world.members(owner, member.name) if _arity(m) in (None, _arity(member)))
         if member is not first and not may_overload:
             raise self._duplicate(member, first)
         if "static" in owner.node.modifiers and not member.is_static:
@@ -133,3 +135,7 @@ class Declarations:
             ):
                 for part in self.world.parts(type):
                     yield from self._held(part, seen)
+
+
+def _arity(member: Member) -> int | None:
+    return len(member.definition.node.type_parameters) if isinstance(member, NestedType) else None

@@ -142,7 +142,9 @@ def _format(world: World, type: Type) -> str:
     if as_number(type) and type is not CHAR:
         return "a.ToString(format)"
     if enum := enum_of(type):
-        return f'format is "D" or "d" ? (({enum.underlying})a).ToString() : Text(a)'
+        number, digits = f"(({enum.underlying})a)", enum.underlying.bits // 4
+        in_hex = f'format is "X" or "x" ? {number}.ToString("X{digits}")'
+        return f'format is "D" or "d" ? {number}.ToString() : {in_hex} : Text(a)'
     return f'a.HasValue ? Format(a.{_INNER}, format) : ""' if isinstance(type, NullableType) else "Text(a)"
 
 

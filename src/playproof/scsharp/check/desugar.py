@@ -39,7 +39,8 @@ def _primary_members(node: nodes.TypeDeclaration, parameters: list[nodes.Paramet
     constructor = _function(node, ".new", parameters, [])
     constructor.attributes = {PRIMARY: []}
     members.append(constructor)
-    if is_record and len(parameters) > 1 and "Deconstruct" not in declared:
+    deconstructors = (m for m in node.members if isinstance(m, nodes.Function) and m.name == "Deconstruct")
+    if is_record and parameters and all(len(method.parameters) != len(parameters) for method in deconstructors):
         outputs = [nodes.Parameter(p.start, p.end, p.type, p.name, "out") for p in parameters]
         members.append(_function(node, "Deconstruct", outputs, [_copy_out(p) for p in parameters]))
     return members

@@ -14,7 +14,7 @@ from playproof.scsharp.check.fields import field_type
 from playproof.scsharp.check.flow import flow_problems
 from playproof.scsharp.check.members import field_access
 from playproof.scsharp.check.statements import declare_parameters, finish_function
-from playproof.scsharp.check.symbols import DERIVED, Context, Field, Function, Method, Unit, Variable
+from playproof.scsharp.check.symbols import DERIVED, Context, Field, Function, Method, Unit, Variable, reachable
 from playproof.scsharp.check.types import VOID
 from playproof.scsharp.check.world import World
 from playproof.scsharp.diagnostics import Code, CompileError
@@ -25,20 +25,15 @@ from playproof.scsharp.syntax import nodes, parse_block
 
 def check_reachable(world: World, roots: Iterable[Function]) -> list[Function]:
     """Checks the roots and all that they call, and gives these functions."""
-    reached = dict.fromkeys(roots)
-    queue = list(reached)
-    errors = 0
-    for function in queue:
+    reached, errors = [], 0
+    for function in reachable(roots):
+        reached.append(function)
         if not function.is_checked:
             _check(world, function)
             errors += len(function.problems) * (function.context.unit is world.app.context.unit)
             if errors >= MAX_ERRORS:
                 break
-        for callee in function.callees:
-            if callee not in reached:
-                reached[callee] = None
-                queue.append(callee)
-    return queue
+    return reached
 
 
 def _check(world: World, function: Function) -> None:
@@ -126,7 +121,8 @@ def _prologue(body: Body, method: Method | None) -> list[tree.Node]:
         )
         scope = body.scope if PRIMARY in function.attributes else Scope(None, function)
         with body.changed(scope=scope):
-            statements += _initialise(body, world.instance_fields(owner), this)
+            is_copy = method is world.copy_constructor(owner)
+            statements += _initialise(body, () if is_copy else world.instance_fields(owner), this)
     body.this = variable
     return statements
 
@@ -143,12 +139,7 @@ def _initialise(body: Body, fields: Sequence[Field], target: tree.Node | None) -
 
 def _share_captures(root: Function) -> None:
     """A function must also capture what the local functions that it calls capture."""
-    family = [root]
-    known = {root}
-    for function in family:
-        added = [callee for callee in function.callees if callee.is_nested and callee not in known]
-        known.update(added)
-        family += added
+    family = list(reachable([root], through=lambda callee: callee.is_nested))
     is_growing = len(family) > 1
     while is_growing:
         is_growing = False

@@ -3,13 +3,29 @@
 from collections.abc import Sequence
 
 from playproof.scsharp.check import tree
-from playproof.scsharp.check.body import Body, Build
+from playproof.scsharp.check.body import Body, Build, Pending
 from playproof.scsharp.check.inference import Callable
 from playproof.scsharp.check.overloads import Given, Match, best_match, build_call, no_match
 from playproof.scsharp.check.resolve import enclosing
 from playproof.scsharp.check.symbols import Function, Method, Variable
 from playproof.scsharp.check.types import UNTYPED, VOID, DelegateType, Type
 from playproof.scsharp.diagnostics import Code
+
+
+class OutVariable(Pending):
+    """`out var x` or `out _`, which takes the parameter's type."""
+
+    local: tree.Local
+
+    def describe(self) -> str:
+        return "out var"
+
+    def conversion(self, body: Body, target: Type) -> Build | None:
+        def build() -> tree.Node:
+            self.local.type = self.local.variable.type = target
+            return tree.Reference(target, self.local, is_out=True)
+
+        return build
 
 
 class MethodGroup(Callable):
@@ -44,6 +60,9 @@ class MethodGroup(Callable):
         extended = self._with_receiver(given, receiver)
         match = best_match(body, self.extensions(), extended, self.type_arguments, self.at)
         return (match, extended) if match else None
+
+    def accepts(self, body: Body, given: Sequence[Given]) -> bool:
+        return self._resolve(body, given, self.receiver) is not None
 
     def call(self, body: Body, given: Sequence[Given], receiver: tree.Node | None = None) -> tree.Node:
         receiver = receiver or self.receiver
@@ -112,11 +131,14 @@ class MethodGroup(Callable):
         return function
 
 
+def methods_of(body: Body, receiver: tree.Node, name: str, at: int) -> MethodGroup:
+    methods = [method for method in body.world.methods(receiver.type, name) if method.takes_this]
+    return MethodGroup(UNTYPED, body, name, methods, receiver, at, may_extend=True)
+
+
 def call_method(body: Body, receiver: tree.Node, name: str, arguments: Sequence[tree.Node], at: int) -> tree.Node:
     """A call that the language makes on its own, such as `Add` for an initialiser."""
-    methods = [method for method in body.world.methods(receiver.type, name) if method.takes_this]
-    group = MethodGroup(UNTYPED, body, name, methods, receiver, at, may_extend=True)
-    if not methods and not group.extensions():
+    group = methods_of(body, receiver, name, at)
+    if not group.methods and not group.extensions():
         raise body.error(at, Code.UNKNOWN_MEMBER, f"this needs a method '{name}', which {receiver.type} doesn't have")
-    modes = [("out" if a.is_out else "ref") if isinstance(a, tree.Reference) else "" for a in arguments]
-    return group.call(body, [Given(argument, at, mode=mode) for argument, mode in zip(arguments, modes, strict=True)])
+    return group.call(body, [Given(argument, at) for argument in arguments])

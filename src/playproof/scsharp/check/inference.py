@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Pending
 from playproof.scsharp.check.conversions import common_type
-from playproof.scsharp.check.symbols import DeclaredType, library_type
+from playproof.scsharp.check.symbols import DeclaredType, is_view
 from playproof.scsharp.check.types import (
     UNTYPED,
     VOID,
@@ -103,13 +103,10 @@ class Inference:
             for part, expected in zip(type.arguments, parameter.arguments, strict=True):
                 if part is not VOID:
                     self._from_type(part, expected, is_exact)
-        elif self._is_view(parameter) and (element := self.body.world.element_type(type)):
-            self._from_type(element, parameter.arguments[0], exact=True)
-
-    def _is_view(self, type: Type) -> bool:
-        """Whether other collections convert to it, as they do to IList<T>."""
-        is_converted_to = len(type.arguments) == 1 and self.body.world.members(type, "operator implicit")
-        return bool(is_converted_to or library_type(type, "IEnumerable"))
+        elif is_view(parameter):
+            element, expected_element = map(self.body.world.element_type, (type, parameter))
+            if element and expected_element:
+                self._from_type(element, expected_element, exact=True)
 
 
 def _same_shape(first: Type, second: Type) -> bool:

@@ -20,7 +20,7 @@ def each_item(
     world, type, at = body.world, source.type, node.start
     element = world.element_type(type)
     if element is None:
-        hint = "count with a for loop instead" if type is INT else ""
+        hint = "count with a for loop instead" if type is INT else "go through an array or a List"
         raise body.error(node, Code.MISUSE, f"foreach needs a collection, not {type}", hint)
     setup: list[tree.Node] = []
     source = body.keep(source, setup)

@@ -7,6 +7,7 @@ from playproof.scsharp.check.conversions import cast_to, typed
 from playproof.scsharp.check.iteration import each_item
 from playproof.scsharp.check.statements import condition_of, embedded
 from playproof.scsharp.check.types import BROKEN, VOID
+from playproof.scsharp.check.values import as_dropped
 from playproof.scsharp.diagnostics import Code, CompileError
 from playproof.scsharp.syntax import nodes
 
@@ -79,7 +80,7 @@ def _bind_item(body: Body, target: nodes.Expression, item: tree.Node) -> tree.No
     if item.type is BROKEN:
         raise CompileError
     if isinstance(target, nodes.Tuple):
-        return tree.Block(VOID, deconstruct(body, target, lambda: item, target))
+        return as_dropped(deconstruct(body, target, lambda: item, target))
     if not isinstance(target, nodes.Declared):
         raise body.error(target, Code.SYNTAX, "expected a type and a name", "write foreach (var item in items)")
     if target.type and not nodes.is_var(target.type):

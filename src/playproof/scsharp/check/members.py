@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from playproof.scsharp import library
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Indirect
+from playproof.scsharp.check.conversions import convert
 from playproof.scsharp.check.fields import constant_of, field_type
 from playproof.scsharp.check.groups import MethodGroup
 from playproof.scsharp.check.resolve import reject_if_unsupported
 from playproof.scsharp.check.symbols import DeclaredType, Field, Member, Method, NestedType, Property, library_type
 from playproof.scsharp.check.types import (
     INT,
+    LONG,
     STRING,
     UNTYPED,
     ArrayType,
@@ -96,7 +98,9 @@ def meaning_of(
     if not first.owner.context.unit.is_user:
         reject_if_unsupported(first.declaration, body.context, at)
     if isinstance(first, NestedType):
-        return TypeName(UNTYPED, body.world.instantiate_type(first.definition, type_arguments, body.context, at))
+        found = body.world.nested(first.owner, first.name, type_arguments, body.context, at)
+        assert found
+        return TypeName(UNTYPED, found)
     if target is None and not first.is_static:
         hint = f"use it on a {first.owner}, or make it static"
         raise body.error(at, Code.MISUSE, f"'{first.owner.qualify(first.name)}' needs an object", hint)
@@ -113,6 +117,8 @@ def static_member(body: Body, owner: Type, name: str, type_arguments: Sequence[T
         holders = (body.world.library_type(holder) for holder in library.extension_classes(name))
         members = [member for holder in holders for member in body.world.members(holder, name)] or members
     members = visible(body, members, at)
+    if not members and _built_in(body, tree.Default(owner), name, at):
+        raise body.error(at, Code.MISUSE, f"'{owner}.{name}' needs an object", f"use it on a {owner}")
     if not members:
         raise _unknown(body, owner, name, at)
     return meaning_of(body, [m for m in members if m.is_static] or members, None, type_arguments, at)
@@ -153,6 +159,10 @@ def _built_in(body: Body, target: tree.Node, name: str, at: int) -> tree.Node | 
     type = target.type
     if name == "Length" and (type is STRING or isinstance(type, ArrayType)):
         return tree.Length(INT, target, at)
+    if name == "LongLength" and isinstance(type, ArrayType):
+        return convert(body, tree.Length(INT, target, at), LONG, at)
+    if name == "Rank" and isinstance(type, ArrayType):
+        return tree.after([tree.Length(INT, target, at)], tree.integer(1))
     if isinstance(type, TupleType) and (index := type.index_of(name)) is not None:
         return tree.Part(type.elements[index], target, index)
     if isinstance(type, NullableType):

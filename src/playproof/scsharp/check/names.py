@@ -7,7 +7,7 @@ from playproof.scsharp.check.conversions import settled
 from playproof.scsharp.check.groups import MethodGroup
 from playproof.scsharp.check.members import TypeName, field_access, meaning_of, member_of, static_member
 from playproof.scsharp.check.resolve import NAMESPACES, enclosing
-from playproof.scsharp.check.symbols import HIDDEN, Field, Method, Variable
+from playproof.scsharp.check.symbols import HIDDEN, Field, Method, NestedType, Variable
 from playproof.scsharp.check.types import UNTYPED, VOID
 from playproof.scsharp.diagnostics import Code, CompileError, suggestion
 from playproof.scsharp.syntax import nodes
@@ -44,6 +44,8 @@ def _name(body: Body, node: nodes.Name) -> tree.Node:
         return body.use(local, at) if isinstance(local, Variable) else local
     for owner in enclosing(body.context.owner):
         if members := world.members(owner, name):
+            if isinstance(members[0], NestedType):
+                break
             this = body.this if owner is body.context.owner and not all(m.is_static for m in members) else None
             return meaning_of(body, members, body.use(this, at) if this else None, type_arguments, at)
     if found := world.find_type(name, type_arguments, body.context, at):
@@ -68,7 +70,8 @@ def _unknown(body: Body, node: nodes.Name) -> CompileError:
     known += [known for owner in enclosing(body.context.owner) for known in owner.definition.declarations]
     hint = suggestion(name, [*known, *library.public_names(), "Assert"])
     for owner in _CLASSES_OF_BARE_NAMES:
-        if any(m.name == name and {"public", "static"} <= m.modifiers for m in library.declaration_of(owner).members):
+        members = body.world.members(body.world.library_type(owner), name)
+        if any(member.is_static and "public" in member.declaration.modifiers for member in members):
             hint = f"did you mean '{owner}.{name}'?"
     return body.error(node, Code.UNKNOWN_NAME, f"the name '{name}' is not declared", hint)
 

@@ -4,7 +4,7 @@ import math
 
 from playproof.scsharp.check import constants, tree
 from playproof.scsharp.check.body import Body
-from playproof.scsharp.check.types import BOOL, DOUBLE, INT, LONG, Primitive
+from playproof.scsharp.check.types import BOOL, DOUBLE, INT, LONG, Primitive, widens
 from playproof.scsharp.diagnostics import Code
 
 _INSTRUCTIONS = {
@@ -27,6 +27,7 @@ _INSTRUCTIONS = {
     ">=": "ge",
 }
 _DEPENDS_ON_SIGN = frozenset({"/", "%", ">>", "<", "<=", ">", ">="})
+_CHECKED = {"+": "Add", "-": "Subtract", "*": "Multiply"}
 _NARROWING = {(8, True): "i32.extend8_s", (16, True): "i32.extend16_s"}
 
 
@@ -36,7 +37,7 @@ def number_in(value: tree.Node) -> int | float | None:
 
 def integer_constant(body: Body, exact: int, type: Primitive, at: int) -> tree.Constant:
     wrapped = constants.wrap(exact, type)
-    if wrapped != exact and not body.is_unchecked:
+    if wrapped != exact and body.overflow != "unchecked":
         hint = "use a larger type, or wrap it in unchecked(...) to let it wrap around"
         raise body.error(at, Code.CONSTANT, f"the constant {exact} doesn't fit in {type}", hint)
     return tree.Constant(type, wrapped)
@@ -51,8 +52,11 @@ def convert_number(body: Body, value: tree.Node, source: Primitive, target: Prim
             return tree.Constant(target, constants.rounded(number, target))
         if not source.is_real or (math.isfinite(number) and target.lowest <= int(number) <= target.highest):
             return integer_constant(body, int(number), target, at)
-        if not body.is_unchecked:
+        if body.overflow != "unchecked":
             raise body.error(at, Code.CONSTANT, f"the constant {number} doesn't fit in {target}")
+    if body.overflow == "checked" and not widens(source, target) and not target.is_real:
+        name = "Truncate" if source.is_real else "Narrow"
+        return body.call_library("Checked", name, [tree.retyped(value, source)], at, source, target)
     return tree.Operation(target, " ".join(_conversion_code(source, target)), [value])
 
 
@@ -85,6 +89,8 @@ def arithmetic(body: Body, symbol: str, left: tree.Node, right: tree.Node, type:
             return tree.Constant(type, constants.real_result(symbol, first, second, type))
         exact = constants.integer_result(symbol, int(first), int(second), type)
         return tree.Constant(BOOL, bool(exact)) if type is BOOL else integer_constant(body, exact, type, at)
+    if body.overflow == "checked" and symbol in _CHECKED and not type.is_real:
+        return body.call_library("Checked", _CHECKED[symbol], [left, right], at, type)
     if symbol == "%" and type.is_real:
         return body.call_library("Arithmetic", "Remainder", [left, right], at)
     if is_division and not type.is_real and second in (None, 0, -1):

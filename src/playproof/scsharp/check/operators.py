@@ -57,6 +57,8 @@ def binary(body: Body, symbol: str, left: tree.Node, right: tree.Node, at: int) 
     if result := _numeric(body, symbol, left, right, at) if as_number(left.type) and as_number(right.type) else None:
         return result
     if isinstance(left, AnyDefault) or isinstance(right, AnyDefault):
+        if symbol not in _EQUALITY:
+            raise body.error(at, Code.OPERATOR, f"'{symbol}' doesn't work on 'default'", "write the value itself")
         other = right.type if isinstance(left, AnyDefault) else left.type
         if other is not UNTYPED:
             left, right = convert(body, left, other, at), convert(body, right, other, at)
@@ -87,6 +89,8 @@ def _built_in(body: Body, symbol: str, left: tree.Node, right: tree.Node, at: in
         operands = [left, convert(body, right, left.type, at)]
         result = body.call_library("Delegates", _ON_DELEGATES[symbol], operands, at, left.type)
         return tree.negated(result) if symbol == "!=" else result
+    if symbol in _EQUALITY and (test := _compared_with_truth(left, right)):
+        return _as_asked(symbol, test)
     if isinstance(left.type, NullableType) or isinstance(right.type, NullableType):
         return _lifted(body, symbol, left, right, at)
     if enum_of(left.type) or enum_of(right.type):
@@ -100,6 +104,26 @@ def _built_in(body: Body, symbol: str, left: tree.Node, right: tree.Node, at: in
 
 def _as_asked(symbol: str, equal: tree.Node) -> tree.Node:
     return equal if symbol == "==" else tree.negated(equal)
+
+
+def _compared_with_truth(left: tree.Node, right: tree.Node) -> tree.Node | None:
+    """`left == true` as a plain condition, through which flow analysis sees what an `out` argument assigns."""
+    if not (isinstance(right, tree.Constant) and right.type is BOOL):
+        return None
+    test = left if left.type is BOOL else _condition_or(left, tree.negated(right))
+    return test and (test if right.value else tree.negated(test))
+
+
+def _condition_or(value: tree.Node, when_null: tree.Node) -> tree.Node | None:
+    """For `a?.Test()`, the condition that gives `when_null` where that gives null."""
+    if isinstance(value, tree.Block) and value.value and not value.variables:
+        inner = _condition_or(value.value, when_null)
+        return inner and tree.after(value.statements, inner)
+    if isinstance(value, tree.Choose) and len(value.arms) == 1 and isinstance(value.otherwise, tree.Default):
+        present, result = value.arms[0]
+        if isinstance(result, tree.Compose) and result.type.key == "bool?" and result.parts[0] is tree.TRUE:
+            return tree.Choose(BOOL, [(present, result.parts[1])], when_null)
+    return None
 
 
 def _promoted(body: Body, operands: Sequence[tree.Node], choices: Sequence[Primitive]) -> Primitive | None:
@@ -211,6 +235,8 @@ def _no_operator(body: Body, symbol: str, left: tree.Node, right: tree.Node, at:
 def _coalesce(body: Body, left: tree.Node, right: tree.Node, node: nodes.Binary) -> tree.Node:
     if isinstance(left, Null):
         return right
+    if right.type is BOOL and (test := _condition_or(left, right)):
+        return test
     if not (left.type.is_reference or isinstance(left.type, NullableType)):
         if body.context.type_arguments and left.type is not UNTYPED:
             return left
@@ -247,7 +273,7 @@ def unary(body: Body, symbol: str, operand: tree.Node, at: int) -> tree.Node:
     if symbol == "!":
         return tree.negated(convert(body, operand, BOOL, at, "the operand of !"))
     if symbol == "~" and (enum := enum_of(operand.type)):
-        with body.changed(is_unchecked=True):
+        with body.changed(overflow="unchecked"):
             return cast_to(body, unary(body, symbol, cast_to(body, operand, enum.underlying, at), at), enum, at)
     choices = {"~": _INTEGERS, "-": (INT, LONG, FLOAT, DOUBLE)}.get(symbol, _NUMBERS)
     type = None if operand.type is UNTYPED else _promoted(body, [operand], choices)

@@ -10,7 +10,7 @@ from playproof.scsharp.check.conversions import conversion, converts, describe, 
 from playproof.scsharp.check.fields import detached_body
 from playproof.scsharp.check.inference import Callable, Inference, Items, placeholders_in, substitute
 from playproof.scsharp.check.resolve import reject_if_unsupported
-from playproof.scsharp.check.symbols import Method, Parameter, Signature, library_type
+from playproof.scsharp.check.symbols import Method, Parameter, Signature, is_view, library_type
 from playproof.scsharp.check.types import UNTYPED, VOID, ArrayType, DelegateType, Type, as_number
 from playproof.scsharp.diagnostics import Code, CompileError
 
@@ -106,7 +106,7 @@ def _passing(body: Body, argument: Given, parameter: Parameter, target: Type) ->
     value = argument.value
     if argument.mode != (parameter.mode if parameter.mode in ("ref", "out") else ""):
         return None
-    is_exact = argument.mode or (argument.is_receiver and not library_type(target, "IEnumerable"))
+    is_exact = argument.mode or (argument.is_receiver and not is_view(target))
     if is_exact and not isinstance(value, Pending):
         return (lambda: value) if value.type.key == target.key else None
     return conversion(body, value, target, argument.at)

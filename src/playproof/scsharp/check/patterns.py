@@ -8,7 +8,7 @@ from playproof.scsharp.check.indexing import element, length_of, slice_of
 from playproof.scsharp.check.members import TypeName
 from playproof.scsharp.check.operators import binary
 from playproof.scsharp.check.overloads import Given
-from playproof.scsharp.check.types import NullableType, Type, may_be_null
+from playproof.scsharp.check.types import BOOL, NullableType, Type, may_be_null, non_nullable
 from playproof.scsharp.check.values import Null
 from playproof.scsharp.diagnostics import Code
 from playproof.scsharp.syntax import nodes
@@ -17,7 +17,10 @@ from playproof.scsharp.syntax import nodes
 @binds(nodes.Is)
 def _is(body: Body, node: nodes.Is) -> tree.Node:
     setup: list[tree.Node] = []
-    subject = body.keep(typed(body, node.value), setup)
+    value, pattern = typed(body, node.value), node.pattern
+    if non_nullable(value.type) is BOOL and body.quote(pattern) in ("true", "false"):
+        return binary(body, "==", value, tree.Constant(BOOL, body.quote(pattern) == "true"), node.start)
+    subject = body.keep(value, setup)
     with body.changed(observe=None):
         return tree.after(setup, matches(body, node.pattern, subject))
 
@@ -43,6 +46,8 @@ def _unwrapped(subject: tree.Node) -> tree.Node:
 def _is_type(body: Body, type: Type, subject: tree.Node, node: nodes.Node) -> tree.Node:
     if type.key == _unwrapped(subject).type.key:
         return tree.has_value(subject)
+    if body.context.type_arguments:
+        return tree.FALSE
     hint = "SC# has no inheritance, so a value always has its declared type"
     raise body.error(node, Code.PATTERN, f"a value of type {subject.type} is never {type}", hint)
 
@@ -76,7 +81,10 @@ def _on(body: Body, node: nodes.Pattern, value: tree.Node) -> tree.Node:
 def _shape(body: Body, node: nodes.ShapePattern, subject: tree.Node) -> tree.Node:
     conditions = []
     if node.type and not nodes.is_var(node.type):
-        conditions.append(_is_type(body, body.type(node.type), subject, node))
+        type = body.type(node.type)
+        conditions.append(_is_type(body, type, subject, node))
+        if conditions[0] is tree.FALSE:
+            subject = tree.Default(type)
     elif node.positions is not None or node.properties is not None:
         conditions.append(tree.has_value(subject))
     if conditions:

@@ -1,6 +1,6 @@
 """Checks a whole program, with its hidden tests, and decides whose fault each error is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from playproof.scsharp.check import tree
 from playproof.scsharp.check.declarations import Declarations
 from playproof.scsharp.check.fields import field_type
 from playproof.scsharp.check.functions import check_reachable, entry_point
-from playproof.scsharp.check.symbols import APP, HIDDEN, Field, Function, Method, NestedType, Unit
+from playproof.scsharp.check.symbols import APP, HIDDEN, Field, Function, Method, NestedType, Unit, reachable
 from playproof.scsharp.check.types import STRING, VOID, ArrayType
 from playproof.scsharp.check.world import World, top_level_of
 from playproof.scsharp.diagnostics import Code, CompileError, CompilerFault, Diagnostic, suggestion
@@ -116,20 +116,10 @@ def _at_call(caller: Function, callee: Function, cause: Diagnostic, needs: list[
     return Diagnostic.at(source, caller.callees[callee], cause.code, message, hint)
 
 
-def _reachable(roots: Iterable[Function]) -> list[Function]:
-    reached = dict.fromkeys(roots)
-    queue = list(reached)
-    for function in queue:
-        added = [callee for callee in function.callees if callee not in reached]
-        reached.update(dict.fromkeys(added))
-        queue += added
-    return queue
-
-
 def _test_calls_in_game(roots: Sequence[Function]) -> list[Diagnostic]:
     """If the game could call the test API, it could tell that it is being tested."""
     problems = []
-    for caller in _reachable(roots):
+    for caller in reachable(roots):
         for callee, at in caller.callees.items() if caller.is_user else ():
             owner = callee.context.owner
             if not callee.is_user and "TestOnly" in owner.node.attributes:
@@ -184,4 +174,4 @@ def _add_hidden_tests(program: CheckedProgram, source: Source) -> None:
 
 
 def _reached_problems(root: Function, problems: Mapping[Function, list[Diagnostic]]) -> list[Diagnostic]:
-    return [problem for function in _reachable([root]) for problem in problems.get(function, ())]
+    return [problem for function in reachable([root]) for problem in problems.get(function, ())]

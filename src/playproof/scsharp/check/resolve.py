@@ -146,10 +146,10 @@ class Resolver:
         arguments = [self.type(argument, context) for argument in node.arguments]
         if node.qualifier is None:
             found = self.find_type(node.name, arguments, context, node.start)
-        elif node.qualifier.name in NAMESPACES:
+        elif node.qualifier.name in NAMESPACES and not self._own_types(node.qualifier.name, context):
             found = self.find_library_type(node.name, arguments, context, node.start)
         else:
-            found = self._nested(self._named(node.qualifier, context), node.name, arguments, context, node.start)
+            found = self.nested(self._named(node.qualifier, context), node.name, arguments, context, node.start)
         if found:
             return found
         if node.name == "var":
@@ -165,22 +165,29 @@ class Resolver:
     def find_type(self, name: str, arguments: Sequence[Type], context: Context, at: int) -> Type | None:
         if name in context.type_arguments:
             return context.type_arguments[name]
-        for owner in enclosing(context.owner):
-            if found := self._nested(owner, name, arguments, context, at):
-                return found
+        own = self._own_types(name, context)
+        if own and (_taking(own, arguments) or not library.has_type(name)):
+            return self.instantiate_type((_taking(own, arguments) or own)[0].definition, arguments, context, at)
         return PRIMITIVES.get(name) or self.find_library_type(name, arguments, context, at)
 
-    def _nested(self, owner: Type, name: str, arguments: Sequence[Type], context: Context, at: int) -> Type | None:
-        for member in self.members(owner, name):
-            if isinstance(member, NestedType):
-                return self.instantiate_type(member.definition, arguments, context, at)
-        return None
+    def nested(self, owner: Type, name: str, arguments: Sequence[Type], context: Context, at: int) -> Type | None:
+        own = self._nested_types(owner, name)
+        if not own:
+            return None
+        return self.instantiate_type((_taking(own, arguments) or own)[0].definition, arguments, context, at)
+
+    def _own_types(self, name: str, context: Context) -> list[NestedType]:
+        return [member for owner in enclosing(context.owner) for member in self._nested_types(owner, name)]
+
+    def _nested_types(self, owner: Type, name: str) -> list[NestedType]:
+        return [member for member in self.members(owner, name) if isinstance(member, NestedType)]
 
     def find_library_type(self, name: str, arguments: Sequence[Type], context: Context, at: int) -> Type | None:
         if name in _UNSUPPORTED_TYPES:
             raise unsupported(context.unit.source, at, name)
         if not library.has_type(name):
             found = _built_in(name, arguments)
+            name = "Exception" if name.endswith("Exception") else name
             if not found and context.unit.kind == APP and name in library.left_out_types():
                 reject_if_unsupported(library.left_out_types()[name], context, at)
             return found
@@ -206,6 +213,11 @@ class Resolver:
                 raise definition.unit.error(node.underlying.start, Code.DECLARATION, message)
             found.underlying = underlying
         return found.this_type
+
+
+def _taking(types: Sequence[NestedType], arguments: Sequence[Type]) -> list[NestedType]:
+    """`Stack` and `Stack<T>` are different types."""
+    return [type for type in types if len(type.definition.node.type_parameters) == len(arguments)]
 
 
 def enclosing(type: DeclaredType | None) -> Iterator[DeclaredType]:
@@ -243,6 +255,8 @@ def _built_in(name: str, arguments: Sequence[Type]) -> Type | None:
         return DelegateType(arguments, VOID)
     if name == "Func" and arguments:
         return DelegateType(arguments[:-1], arguments[-1])
+    if name == "Converter" and len(arguments) == 2:
+        return DelegateType(arguments[:1], arguments[1])
     if name == "Predicate" and len(arguments) == 1:
         return DelegateType(arguments, PRIMITIVES["bool"])
     if name == "Comparison" and len(arguments) == 1:

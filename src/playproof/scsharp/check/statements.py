@@ -83,9 +83,9 @@ def _block(body: Body, node: nodes.Block) -> tree.Node:
         announce(body, node.statements)
         return [body.statement(statement) for statement in node.statements]
 
-    if not node.is_unchecked:
+    if not node.overflow:
         return body.scoped(statements)
-    with body.changed(is_unchecked=True):
+    with body.changed(overflow=node.overflow):
         return body.scoped(statements)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, binds
-from playproof.scsharp.check.conversions import convert, expect, settled
+from playproof.scsharp.check.conversions import convert, converts, expect, settled
 from playproof.scsharp.check.types import CHAR, INT, STRING, UNTYPED, ArrayType, as_number, non_nullable
 from playproof.scsharp.check.values import Null
 from playproof.scsharp.diagnostics import Code
@@ -54,13 +54,16 @@ def concatenate(body: Body, left: tree.Node, right: tree.Node, at: int) -> tree.
             message = f"'+' can't join text and a number ({side.type}) in SC#"
             hint = 'make text of the number first: $"Score {score}" or "Score " + score.ToString()'
             raise body.error(at, Code.TEXT_PLUS_VALUE, message, hint)
-        is_text = side.type is STRING or side.type is UNTYPED
+        is_text = side.type is STRING or side.type is UNTYPED or converts(body, side.type, STRING)
         pieces.append(convert(body, side, STRING, at) if is_text else as_text(body, side, at))
     return join(body, pieces, at)
 
 
 def printable(body: Body, node: nodes.Expression) -> tree.Node:
-    value = body.value(node)
+    return shown(body, body.value(node), node)
+
+
+def shown(body: Body, value: tree.Node, node: nodes.Node) -> tree.Node:
     return tree.text("") if isinstance(value, Null) else settled(body, value, node)
 
 
@@ -79,12 +82,17 @@ def _interpolated(body: Body, node: nodes.Interpolated) -> tree.Node:
     return join(body, pieces or [tree.text("")], node.start)
 
 
-def formatted(body: Body, format: str, arguments: Sequence[nodes.Argument], at: int) -> tree.Node:
+def formatted(body: Body, format: str, arguments: Sequence[tree.Node], at: int) -> tree.Node:
     """`string.Format` with a constant format, which takes any number of values of any types."""
     setup: list[tree.Node] = []
-    values = [body.keep(printable(body, argument.value), setup) for argument in arguments]
+    values = [body.keep(argument, setup) for argument in arguments]
+    matches = list(_FORMAT_PIECE.finditer(format))
+    if len(values) == 1 and values[0].type.key == ArrayType(STRING).key:
+        # C# takes a lone array of strings as the list of values.
+        count = max((int(match[1]) + 1 for match in matches if match[1]), default=0)
+        values = [tree.Element(STRING, values[0], tree.integer(index), at) for index in range(count)]
     pieces: list[tree.Node] = [tree.text("")]
-    for match in _FORMAT_PIECE.finditer(format):
+    for match in matches:
         if match[0] in ("{", "}") or (match[1] and int(match[1]) >= len(values)):
             message = f"'{match[0]}' in the format matches no argument"
             raise body.error(at, Code.ARGUMENTS, message, "the first is {0}; write {{ and }} for braces")

@@ -1,6 +1,6 @@
 """What names refer to: files, declared types, their members, functions and variables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -111,6 +111,13 @@ def enum_of(type: Type) -> DeclaredType | None:
 
 def library_type(type: Type, name: str) -> DeclaredType | None:
     return type if isinstance(type, DeclaredType) and type.library_name == name else None
+
+
+def is_view(type: Type) -> bool:
+    """Whether it is one of the library's types to which collections convert, such as IList<T>."""
+    if not (isinstance(type, DeclaredType) and type.library_name and type.arguments):
+        return False
+    return type.library_name == "IEnumerable" or "operator implicit" in type.definition.declarations
 
 
 class Member:
@@ -229,3 +236,14 @@ class Function:
     @property
     def is_user(self) -> bool:
         return self.context.unit.is_user
+
+
+def reachable(roots: Iterable[Function], through: Callable[[Function], bool] = lambda _: True) -> Iterator[Function]:
+    """The roots and all that they call, nearest first. Each is given out before its callees are read."""
+    queue = list(dict.fromkeys(roots))
+    known = set(queue)
+    for function in queue:
+        yield function
+        added = [callee for callee in function.callees if callee not in known and through(callee)]
+        known.update(added)
+        queue += added

@@ -1,11 +1,16 @@
 """Binds literals, tuples, casts and the other expressions that only name or wrap a value."""
 
+import re
+
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Build, Pending, binds
 from playproof.scsharp.check.conversions import cast_to, convert
 from playproof.scsharp.check.resolve import within_limit
 from playproof.scsharp.check.symbols import enum_of
 from playproof.scsharp.check.types import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
     PRIMITIVES,
     STRING,
     UNTYPED,
@@ -69,9 +74,9 @@ def _parenthesized(body: Body, node: nodes.Parenthesized) -> tree.Node:
     return body.value(node.inner) if body.observe else body.bind(node.inner)
 
 
-@binds(nodes.Unchecked)
-def _unchecked(body: Body, node: nodes.Unchecked) -> tree.Node:
-    with body.changed(is_unchecked=True):
+@binds(nodes.Overflow)
+def _overflow(body: Body, node: nodes.Overflow) -> tree.Node:
+    with body.changed(overflow=node.keyword):
         return body.value(node.inner)
 
 
@@ -100,7 +105,8 @@ def _tuple(body: Body, node: nodes.Tuple) -> tree.Node:
 
 
 def _inferred_name(node: nodes.Expression) -> str | None:
-    return node.name if isinstance(node, (nodes.Name, nodes.Member)) and not node.name.startswith("Item") else None
+    name = node.name if isinstance(node, (nodes.Name, nodes.Member)) else None
+    return None if name and re.fullmatch(r"Item\d+", name) else name
 
 
 @binds(nodes.Throw)
@@ -130,7 +136,12 @@ def as_statement(body: Body, value: tree.Node, node: nodes.Expression) -> tree.N
         if isinstance(value, Pending) and isinstance(node, (nodes.Name, nodes.Member)):
             hint = "add () to call it"
         raise body.error(node, Code.MISUSE, f"'{body.quote(node)}' does nothing as a statement", hint)
-    return value
+    return as_dropped(value) if isinstance(node, nodes.Assignment) and isinstance(node.target, nodes.Tuple) else value
+
+
+def as_dropped(deconstruction: tree.Node) -> tree.Node:
+    """Only the stores, without the tuple that they give."""
+    return tree.Block(VOID, deconstruction.statements if isinstance(deconstruction, tree.Block) else [])
 
 
 def has_effect(node: nodes.Node) -> bool:
@@ -153,6 +164,15 @@ def _misplaced_initializer(body: Body, node: nodes.Initializer) -> tree.Node:
 @binds(nodes.Range)
 def _misplaced_range(body: Body, node: nodes.Range) -> tree.Node:
     raise body.unsupported(node, "range")
+
+
+@binds(nodes.SizeOf)
+def _size_of(body: Body, node: nodes.SizeOf) -> tree.Node:
+    named = body.type(node.type)
+    type = enum.underlying if (enum := enum_of(named)) else named
+    if not isinstance(type, Primitive) or type is STRING:
+        raise body.unsupported(node, "unsafe")
+    return tree.integer({BOOL: 1, FLOAT: 4, DOUBLE: 8}.get(type, type.bits // 8))
 
 
 @binds(nodes.TypeOf)

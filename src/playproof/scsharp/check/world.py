@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from playproof.scsharp import library
+from playproof.scsharp.check.desugar import PRIMARY
 from playproof.scsharp.check.resolve import Resolver, within_limit
 from playproof.scsharp.check.symbols import (
     DeclaredType,
@@ -121,6 +122,14 @@ class World(Resolver):
 
     def static_constructor(self, owner: DeclaredType) -> Method | None:
         return next((method for method in self.methods(owner, ".new") if method.is_static), None)
+
+    def copy_constructor(self, owner: DeclaredType) -> Method | None:
+        """A record's own way to copy itself, which `with` calls and before which no field initialiser runs."""
+        for method in self.methods(owner, ".new") if owner.is_record and owner.is_reference else ():
+            is_primary = PRIMARY in method.node.attributes
+            if not is_primary and [p.type.key for p in self.signature(method).parameters] == [owner.key]:
+                return method
+        return None
 
     def parts(self, type: Type) -> Sequence[Type]:
         """The types of a class's fields, or of the parts of a struct, a tuple or a nullable value."""

@@ -122,9 +122,7 @@ class Parser(StatementParser):
 
     def _head(self) -> _Head:
         start = self.token.start
-        attributes: dict[str, list[str]] = {}
-        while self.accept("["):
-            attributes.update(self.separated(self._attribute, "]"))
+        attributes = self._attributes()
         modifiers: set[str] = set()
         while True:
             token = self.token
@@ -136,6 +134,12 @@ class Parser(StatementParser):
             if token.kind not in _MODIFIERS and not (is_word and token.text == "required"):
                 return _Head(start, attributes, frozenset(modifiers))
             modifiers.add(self.advance().text)
+
+    def _attributes(self) -> dict[str, list[str]]:
+        attributes: dict[str, list[str]] = {}
+        while self.accept("["):
+            attributes.update(self.separated(self._attribute, "]"))
+        return attributes
 
     def _attribute(self) -> tuple[str, list[str]]:
         name = self.expect_name().text
@@ -151,6 +155,8 @@ class Parser(StatementParser):
 
     def _operator_name(self) -> str:
         operator, length = self.operator()
+        if operator in ("true", "false"):
+            raise self.unsupported("operator-true")
         if operator not in _OVERLOADABLE:
             raise self.expected("an operator that can be overloaded")
         self.rewind(self.position + length)
@@ -194,6 +200,7 @@ class Parser(StatementParser):
         return nodes.TypeDeclaration(*named, "delegate", [], type_parameters, parameters, result)
 
     def _enum_member(self) -> nodes.Declaration:
+        self._attributes()
         name = self.expect_name()
         value = self.expression() if self.accept("=") else None
         return nodes.EnumMember(name.start, self.last_end, name.text, name.start, frozenset({"public"}), {}, value)
@@ -214,13 +221,19 @@ class Parser(StatementParser):
                 elif self.accept("new"):
                     self.expect("(")
                     self.expect(")")
-                elif not self.accept("class"):
+                elif self.accept("class"):
+                    self.accept("?")
+                else:
                     self.type()
                 if not self.accept(","):
                     break
 
     def _parameter(self) -> nodes.Parameter:
         start = self.token.start
+        if any(name.startswith("Caller") for name in self._attributes()):
+            raise unsupported(self.source, start, "caller")
+        if {self.token.kind, self.peek().kind} == {"this", "ref"}:
+            raise self.unsupported("ref-this")
         mode = self.advance().kind if self.token.kind in ("ref", "out", "params", "this") else ""
         self.accept("in")
         declared, name = self.type(), self.expect_name()
@@ -290,6 +303,8 @@ class Parser(StatementParser):
                 elif not setter and (self.at_word("set") or self.at_word("init")):
                     own.modifiers |= {self.advance().text}
                     setter = accessor(own, is_getter=False)
+                elif "event" in head.modifiers:
+                    raise self.unsupported("event-accessors")
                 else:
                     raise self.expected("'get' or 'set'", "a function needs '()' after its name")
         bodiless = [part for part in (getter, setter) if part and part.body is None and "extern" not in part.modifiers]
@@ -299,6 +314,8 @@ class Parser(StatementParser):
                 self.expect_semicolon()
             named = head.named(name, name_start, self.last_end)
             return nodes.Field(*named, declared, value, setter.modifiers if setter else frozenset())
+        if bodiless and re.search(r"\bfield\b", self.source.text[name_start : self.last_end]):
+            raise unsupported(self.source, name_start, "field")
         if bodiless or not (getter or setter):
             hint = "write { get; set; }, or give every accessor a body"
             raise error(self.source, name_start, Code.SYNTAX, "this property is incomplete", hint)

@@ -10,7 +10,7 @@ from playproof.scsharp.syntax.queries import parse_query
 
 _LITERALS = {NUMBER: literals.number, STRING: literals.string, CHARACTER: literals.character}
 _WORD_LITERALS = {"true": ("bool", True), "false": ("bool", False), "null": ("null", None)}
-_UNSUPPORTED = frozenset({"base", "sizeof", "checked", "ref"})
+_UNSUPPORTED = frozenset({"base", "ref"})
 # C#'s rule for telling `F<A, B>(x)` from two comparisons: what follows the `>` decides.
 _AFTER_TYPE_ARGUMENTS = frozenset({"(", ")", "]", "}", ":", ";", ",", ".", "?", "==", "!=", END})
 _IN_LAMBDA_PARAMETERS = TYPE_KEYWORDS | {NAME, ",", "<", ">", "[", "]", "?", ".", "ref", "out"}
@@ -124,12 +124,12 @@ class ExpressionParser(OperatorParser):
         if self.accept("default"):
             named = self._type_in_parentheses() if self.token.kind == "(" else None
             return nodes.Default(start, self.last_end, named)
-        if self.accept("typeof"):
+        if self.accept("typeof") or self.accept("sizeof"):
             named = self._type_in_parentheses()
-            return nodes.TypeOf(start, self.last_end, named)
-        if self.accept("unchecked"):
+            return (nodes.TypeOf if kind == "typeof" else nodes.SizeOf)(start, self.last_end, named)
+        if self.accept("checked") or self.accept("unchecked"):
             inner = self.in_parentheses()
-            return nodes.Unchecked(start, self.last_end, inner)
+            return nodes.Overflow(start, self.last_end, kind, inner)
         if self.accept("throw"):
             if self.token.kind == ";":
                 raise self.unsupported("rethrow")
@@ -186,15 +186,17 @@ class ExpressionParser(OperatorParser):
 
     def _interpolated(self) -> nodes.Expression:
         token = self.advance()
-        parts = [
-            self._hole(part)
-            if isinstance(part, lexer.Hole)
-            else literals.interpolated_text(self.source, part, "@" in token.text)
-            for part in token.parts or ()
-        ]
+        pieces, is_raw = token.parts or [], token.text.endswith('"""')
+        texts = [piece for piece in pieces if not isinstance(piece, lexer.Hole)]
+        if is_raw:
+            values = iter(literals.raw_texts([text.text for text in texts]))
+        else:
+            values = (literals.interpolated_text(self.source, text, "@" in token.text) for text in texts)
+        is_verbatim = is_raw or "@" in token.text
+        parts = [self._hole(piece, is_verbatim) if isinstance(piece, lexer.Hole) else next(values) for piece in pieces]
         return nodes.Interpolated(token.start, token.end, parts)
 
-    def _hole(self, hole: lexer.Hole) -> nodes.Hole:
+    def _hole(self, hole: lexer.Hole, is_verbatim: bool) -> nodes.Hole:
         outside = self.tokens, self.position, self.not_types
         self.tokens, self.not_types = hole.tokens, set()
         self.rewind(0)
@@ -206,7 +208,8 @@ class ExpressionParser(OperatorParser):
             width = self.expression() if self.accept(",") else None
             if self.token.kind != END:
                 raise self.expected("'}'")
-            return nodes.Hole(value.start, self.last_end, value, width, hole.format)
+            format = hole.format and literals.hole_format(self.source, hole.format, self.token.end, is_verbatim)
+            return nodes.Hole(value.start, self.last_end, value, width, format)
         finally:
             self.tokens, position, self.not_types = outside
             self.rewind(position)

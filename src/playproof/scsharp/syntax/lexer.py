@@ -29,7 +29,7 @@ _TOKEN = re.compile(
     |(?P<symbol>[;,(){}\[\]~]|\?\?=?|\?\.(?![0-9])|<<=?|=>|&&|\|\||\+\+|--|\.\.|/(?!\*)=?|[-+*%&|^!=<>]=?|[.?:])
     |(?P<string>(?P<fence>"{3,}+).*?(?P=fence)|"(?!"")(?:[^"\\\n]|\\.)*+"|@"(?:[^"]|"")*+")
     |(?P<character>'(?:[^'\\\n]|\\.)*+')
-    |(?P<interpolated>\$@?"|@\$")
+    |(?P<interpolated>\$++"{3,}+|\$@?"|@\$")
     |@(?P<escaped>[^\W\d]\w*)
     |(?P<other>.|\Z))""",
     re.VERBOSE | re.DOTALL,
@@ -93,9 +93,8 @@ def _interpolated(source: Source, start: int, opener: str, end: int, nesting: in
     if nesting > MAX_NESTING:
         raise error(source, start, Code.LIMIT, f"strings are nested more than {MAX_NESTING} deep")
     text, position = source.text, start + len(opener)
-    if opener == '$"' and text.startswith('""', position):
-        hint = 'use $@"..." for text of several lines'
-        raise error(source, start, Code.UNSUPPORTED, "SC# does not have interpolated raw strings", hint)
+    if opener.endswith('"""'):
+        return _raw_interpolated(source, start, opener, end, nesting)
     parts: list[Token | Hole] = []
     while literal := _LITERAL_TEXT["@" in opener].match(text, position, end):
         parts.append(Token(STRING, literal[0], position, literal.end()))
@@ -107,15 +106,38 @@ def _interpolated(source: Source, start: int, opener: str, end: int, nesting: in
             raise error(source, position - 1, Code.BAD_TOKEN, "this '}' in a string has no '{'", "write }} for a brace")
         if stop != "{":
             break
-        tokens = _scan(source, position, end, nesting + 1)
-        closer = tokens[-1]
-        format_match = _FORMAT.match(text, closer.end, end) if closer.text == ":" else None
-        if closer.text != "}" and not format_match:
-            hint = "close it with '}', put a ?: inside it in parentheses, or write {{ for a brace"
-            raise error(source, position - 1, Code.BAD_TOKEN, "this '{' in a string is not closed", hint)
-        parts.append(Hole(tokens, format_match[0][:-1] if format_match else None))
-        position = format_match.end() if format_match else closer.end
+        hole, position = _hole(source, position, end, nesting)
+        parts.append(hole)
     raise _unclosed_string(source, start)
+
+
+def _raw_interpolated(source: Source, start: int, opener: str, end: int, nesting: int) -> Token:
+    """A hole has as many braces as the string has `$` signs. Fewer are plain text."""
+    fence, braces = opener.lstrip("$"), opener.count("$")
+    stops, position = re.compile(rf"{fence}|\{{{{{braces}}}(?!\{{)"), start + len(opener)
+    parts: list[Token | Hole] = []
+    while stop := stops.search(source.text, position, end):
+        parts.append(Token(STRING, source.text[position : stop.start()], position, stop.start()))
+        if stop[0] == fence:
+            return Token(INTERPOLATED, opener, start, stop.end(), parts)
+        hole, position = _hole(source, stop.end(), end, nesting)
+        if not source.text.startswith("}" * (braces - 1), position):
+            raise error(source, stop.start(), Code.BAD_TOKEN, f"this '{stop[0]}' in a string is not closed")
+        parts.append(hole)
+        position += braces - 1
+    raise _unclosed_string(source, start)
+
+
+def _hole(source: Source, start: int, end: int, nesting: int) -> tuple[Hole, int]:
+    """The hole that starts behind a `{`, and the offset behind its `}`."""
+    tokens = _scan(source, start, end, nesting + 1)
+    closer = tokens[-1]
+    if closer.text == "}":
+        return Hole(tokens, None), closer.end
+    if closer.text == ":" and (format := _FORMAT.match(source.text, closer.end, end)):
+        return Hole(tokens, format[0][:-1]), format.end()
+    hint = "close it with '}', put a ?: inside it in parentheses, or write {{ for a brace"
+    raise error(source, start - 1, Code.BAD_TOKEN, "this '{' in a string is not closed", hint)
 
 
 def _unclosed_string(source: Source, start: int) -> CompileError:

@@ -53,7 +53,8 @@ def character(source: Source, token: Token) -> nodes.Literal:
 def string(source: Source, token: Token) -> nodes.Literal:
     text = token.text
     if text.startswith('"""'):
-        value = _raw(text)
+        fence = len(text) - len(text.lstrip('"'))
+        (value,) = raw_texts([text[fence:-fence]])
     elif text.startswith("@"):
         value = text[2:-1].replace('""', '"')
     else:
@@ -66,11 +67,20 @@ def interpolated_text(source: Source, token: Token, is_verbatim: bool) -> str:
     return text.replace('""', '"') if is_verbatim else _unescape(source, text, token.start)
 
 
-def _raw(text: str) -> str:
-    """The lines between the fences, less the indentation of the closing fence."""
-    fence = len(text) - len(text.lstrip('"'))
-    lines = text[fence:-fence].split("\n")
-    return lines[0] if len(lines) == 1 else "\n".join(line[len(lines[-1]) :] for line in lines[1:-1])
+def hole_format(source: Source, text: str, start: int, is_verbatim: bool) -> str:
+    if text[-1].isspace():
+        raise error(source, start, Code.BAD_TOKEN, "a format can't end with a space", "remove the space before '}'")
+    return text if is_verbatim else _unescape(source, text, start)
+
+
+def raw_texts(texts: list[str]) -> list[str]:
+    """The texts around a raw string's holes, without the fences' lines and the indentation of the closing fence."""
+    if "\n" not in texts[-1]:
+        return texts
+    last, _, indentation = texts[-1].rpartition("\n")
+    margin = re.compile(rf"\n[ \t]{{0,{len(indentation)}}}")
+    first, *others = (margin.sub("\n", text) for text in [*texts[:-1], last])
+    return [first.partition("\n")[2], *others]
 
 
 def _unescape(source: Source, text: str, start: int) -> str:

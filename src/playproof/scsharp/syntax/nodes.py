@@ -92,7 +92,10 @@ class Parenthesized(Expression):
     inner: Expression
 
 
-class Unchecked(Expression):
+class Overflow(Expression):
+    """`checked(inner)` or `unchecked(inner)`."""
+
+    keyword: str
     inner: Expression
 
 
@@ -256,6 +259,10 @@ class TypeOf(Expression):
     type: Type
 
 
+class SizeOf(Expression):
+    type: Type
+
+
 class Throw(Expression):
     exception: Expression
 
@@ -310,7 +317,8 @@ class ListPattern(Pattern):
 
 class Block(Statement):
     statements: list[Statement]
-    is_unchecked: bool = False
+    overflow: str = ""
+    """Empty, "checked" or "unchecked"."""
 
 
 class ExpressionStatement(Statement):

@@ -1,6 +1,7 @@
 """Parses operators by precedence, and the patterns that `is` and `switch` take."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import partial
 
 from playproof.scsharp.diagnostics import Code, error
@@ -14,7 +15,7 @@ _ASSIGNMENTS = frozenset(f"{op}=" for op in ("", "+", "-", "*", "/", "%", "&", "
 _PREFIXES = frozenset({"+", "-", "!", "~", "^"})
 _OPERAND_STARTS = TYPE_KEYWORDS | {
     *(NAME, NUMBER, STRING, CHARACTER, INTERPOLATED),
-    *("(", "~", "!", "new", "this", "true", "false", "null", "default", "unchecked"),
+    *("(", "~", "!", "new", "this", "true", "false", "null", "default", "checked", "unchecked", "sizeof"),
 }
 _PATTERN_WORDS = ("and", "or", "when")
 _QUERY_WORDS = ("from", "let", "where", "orderby", "ascending", "descending", "select", "group", "by", "into")
@@ -97,7 +98,7 @@ class OperatorParser(Cursor, ABC):
 
     def _range(self, low: nodes.Expression | None) -> nodes.Expression:
         dots = self.advance()
-        high = None if self.token.kind in ("]", ")", ",") else self.unary()
+        high = None if self.token.kind in ("]", ")", ",", ";") else self.unary()
         return nodes.Range(low.start if low else dots.start, self.last_end, low, high)
 
     def unary(self) -> nodes.Expression:
@@ -140,14 +141,14 @@ class OperatorParser(Cursor, ABC):
         if self.token.kind in ("case", "default"):
             hint = "write an arm as 'value => result,' and the last one as '_ => result'"
             raise error(self.source, self.token.start, Code.SYNTAX, "a switch expression has no case labels", hint)
-        case = self.case()
+        case = self.case(self.binary)
         self.expect("=>")
         value = self.expression()
         return nodes.SwitchArm(case.start, value.end, case, value)
 
-    def case(self) -> nodes.Case:
+    def case(self, condition: Callable[[], nodes.Expression]) -> nodes.Case:
         pattern = self.pattern()
-        guard = self.binary() if self.accept_word("when") else None
+        guard = condition() if self.accept_word("when") else None
         return nodes.Case(pattern.start, self.last_end, pattern, guard)
 
     def pattern(self, operator: str = "or") -> nodes.Pattern:

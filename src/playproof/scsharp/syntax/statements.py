@@ -11,7 +11,7 @@ from playproof.scsharp.syntax.lexer import END, NAME, TYPE_KEYWORDS
 
 T = TypeVar("T")
 
-_UNSUPPORTED = frozenset({"try", "goto", "lock", "using", "unsafe", "fixed", "checked"})
+_UNSUPPORTED = frozenset({"try", "goto", "lock", "using", "unsafe", "fixed"})
 _NOT_IN_FUNCTIONS = frozenset({"public", "private", "internal", "protected", "class", "struct", "enum"})
 _CONTINUATIONS = frozenset({"else", "catch", "finally", ")", ",", ";", ".", "="})
 _AFTER_DECLARED_NAME = frozenset({"=", ";", ",", "(", "<"})
@@ -65,10 +65,10 @@ class StatementParser(ExpressionParser):
         token, following = self.token, self.peek()
         if token.kind == "{":
             return self.block()
-        if token.kind == "unchecked" and following.kind == "{":
+        if token.kind in ("checked", "unchecked") and following.kind == "{":
             self.advance()
             block = self.block()
-            return nodes.Block(token.start, block.end, block.statements, is_unchecked=True)
+            return nodes.Block(token.start, block.end, block.statements, token.kind)
         self._reject_misplaced()
         if token.kind == "static" or self._declared_name_then() in ("(", "<"):
             return self.local_function()
@@ -204,7 +204,8 @@ class StatementParser(ExpressionParser):
         while self.token.kind in ("case", "default"):
             label = self.advance()
             try:
-                cases.append(self.case() if label.kind == "case" else nodes.Case(label.start, label.end, None, None))
+                default = nodes.Case(label.start, label.end, None, None)
+                cases.append(self.case(self.expression) if label.kind == "case" else default)
                 self.expect(":")
             except CompileError as problem:
                 self.report(problem)
