@@ -40,6 +40,7 @@ def test_a_folder_without_a_manifest_is_no_task(tmp_path):
             'fails = "Hidden_Switching"',
             "`faults[1].fails` has a wrong value. Write a list",
         ),
+        ("8192", '8192\nworkspace = "shell"\nswitches.loud = [false, true]', "a terminal task has no variants"),
         ("fails =", "fail =", "`faults[1].fail` is unknown. Did you mean `fails`?"),
         ("fails =", 'workspace = "app"\nfails =', "Move `workspace` above the first [table]."),
         ("fails =", "phase = 2\nfails =", "`faults[1].phase` is 2. Give a number from 1 to 1."),

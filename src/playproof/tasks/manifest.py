@@ -88,4 +88,7 @@ def read_manifest(path: Path) -> Manifest:
     manifest = convert_table(data, Manifest, str(path))
     if both := sorted(manifest.parameters.keys() & manifest.switches.keys()):
         raise UsageError(f"{path}: the key `switches.{both[0]}` is also a parameter. Rename one.")
+    if manifest.has_variants and manifest.workspace != "app":
+        table = "parameters" if manifest.parameters else "switches"
+        raise UsageError(f"{path}: the key `{table}` is for games in SC#; a terminal task has no variants. Remove it.")
     return manifest
