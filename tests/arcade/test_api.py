@@ -35,14 +35,14 @@ def api():
 
 @pytest.mark.parametrize("name", re.findall(r"\[Test\]\nvoid (\w+)", API.read_text()))
 def test_api(api, name):
-    outcome = api.run_test(name)
+    outcome = api.judge(name)
     assert outcome.passed, outcome.message
 
 
 def test_each_misuse_is_explained_at_the_users_line():
     app = App(game(rest="\n".join(f"[Test] void T{n}() {{ {code} }}" for n, code in enumerate(MISTAKES))))
     for n, expected in enumerate(MISTAKES.values()):
-        outcome = app.run_test(f"T{n}")
+        outcome = app.judge(f"T{n}")
         assert (outcome.kind, outcome.line) == ("error", n + 3)
         assert expected in outcome.message
 

@@ -104,7 +104,7 @@ def test_a_test_without_random_numbers_runs_once(app):
 
 
 def test_luck_does_not_pass(app):
-    dice = {seed: app.run_test("Lucky", seed).output for seed in SEEDS}
+    dice = {seed: app.judge("Lucky", [seed]).output for seed in SEEDS}
     unlucky = [seed for seed, die in dice.items() if die == "0"]
     outcome = app.judge("Lucky")
     assert (outcome.status, outcome.by_chance, outcome.seed) == ("failed", True, unlucky[0])

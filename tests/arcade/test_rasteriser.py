@@ -154,7 +154,7 @@ def test_a_pixel_alone_equals_the_same_pixel_of_the_screenshot():
             }}
         }}"""
     app = App(game(scenes, rest, "image.Circle(15, 10, 12, Color.Rgba(250, 90, 9, 150));"), pictures=True)
-    outcome = app.run_test("Probe")
+    outcome = app.judge("Probe")
     assert outcome.passed, outcome.message
     alone = np.array(outcome.output.split(), int).reshape(6, len(probes), 4)
     for scene in range(6):

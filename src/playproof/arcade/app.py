@@ -53,14 +53,13 @@ class App:
         self._modules: dict[bool, Module] = {}
         self._compiling = threading.Lock()
 
-    def run_test(self, name: str, seed: int = 1, *, mutant: int = 0, picture: bool = False) -> Outcome:
-        """Runs a test once. With `picture`, a failure comes with the last whole frame."""
-        return self.judge(name, [seed], mutant=mutant, picture=picture)
-
     def judge(
         self, name: str, seeds: Sequence[int] = SEEDS, *, mutant: int = 0, picture: bool = False, quick: bool = False
     ) -> Outcome:
-        """Runs a test under the first seed and, if that drew random numbers, under all. It must pass under each."""
+        """Runs a test under the first seed and, if that drew random numbers, under all. It must pass under each.
+
+        With `picture`, a failure comes with the last whole frame. `quick` stops at the first seed that fails.
+        """
         if unmet := self._unmet[name]:
             return Outcome(name, seeds[0], "unmet", unmet, seeds_run=0)
         calls: list[HostCall] = [(f"test:{name}", ())]
