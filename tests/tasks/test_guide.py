@@ -70,11 +70,45 @@ def test_what_is_out_is_named():
     out = re.search(r"^Not in SC#: .*", TEXT, re.MULTILINE)[0]
     # Corners of constructs that are in, or words that no game needs; the compiler's error says what to write.
     rare = {"rethrow", "sizeof", "extern", "join", "destructor", "rank", "range", "field"}
-    rare |= {"ref", "ref-lambda", "lambda-result"}
+    rare |= {"ref", "ref-lambda", "lambda-result", "ref-this", "named-delegate-argument", "operator-true"}
+    rare |= {"event-accessors"}
     spelled = {"preprocessor": "#if", "lock": "threads"}
     for construct, (what, _) in CONSTRUCTS.items():
         words = {construct, spelled.get(construct, construct), re.sub(r"^the type ", "", what).split()[0].strip("',")}
         assert construct in rare or words & set(re.findall(r"#?\w+", out)), construct
+
+
+LEFT_OUT = {
+    "inheritance": "class A { } class B : A { }",
+    "interfaces": "interface I { }",
+    "namespaces": "namespace N { class A { } }",
+    "`try`": "void F() { try { } catch { } }",
+    "`async`": "async void F() { }",
+    "`yield`": "IEnumerable<int> F() { yield return 1; }",
+    "`goto`": "void F() { goto end; end: return; }",
+    "`object`": "object value;",
+    "`dynamic`": "dynamic value;",
+    "`decimal`": "decimal value;",
+    "`as`": 'string text = "a" as string;',
+    "`checked`": "int F(int n) => checked(n + 1);",
+    "`partial`": "partial class A { }",
+    "`using` statements and aliases": "using Numbers = System.Collections.Generic.List<int>;",
+    "`#if`": "#if DEBUG\n#endif",
+    "reflection": "string name = typeof(int).Name;",
+    "`unsafe`": "unsafe void F() { }",
+    "threads": "void F() { Thread.Sleep(1); }",
+    "enumerators": "IEnumerator<int> items;",
+    "sound": "void F() { Console.Beep(); }",
+    "files": 'string text = File.ReadAllText("a");',
+    "the clock and the network": "int second = DateTime.Now.Second;",
+}
+
+
+def test_all_that_is_named_as_out_is_refused():
+    assert re.search(r"^Not in SC#: (.*)\.$", TEXT, re.MULTILINE)[1].split(", ") == list(LEFT_OUT)
+    for name, code in LEFT_OUT.items():
+        app = f"{code}\nvoid AppInit() {{ }}\nvoid AppFrame() {{ }}"
+        assert "SC0601" in check_app(load_task("catch").phase(), app).errors, name
 
 
 def test_the_starter_prompt_is_small():
