@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
+from support.runs import hidden, write_task
 
 from playproof.cli.main import main
 from playproof.scsharp import Source
@@ -18,6 +19,7 @@ from playproof.tasks.validation import (
     check_mutants,
     check_reference,
     check_rules,
+    check_scaffold,
     check_solution,
     validate,
 )
@@ -81,6 +83,16 @@ def test_a_test_that_an_idle_app_passes_is_found(lamp, edit):
     edit("hidden.scs", "lampX == 320 && ", "")
     task = load_task(lamp)
     assert "Hidden_StartValues passes" in problems(check_empty(task, task.phase()))
+
+
+def test_a_test_that_the_scaffold_passes_with_the_new_globals_is_found(tmp_path):
+    second = write_task(tmp_path, phases=2) / "two"
+    (second / "required.scs").write_text("int count, lives, coins = (2); List<int> keys = new List<int>();")
+    with (second / "hidden.scs").open("a") as tests:
+        tests.write(hidden("Free", "R3", "Assert(count == 5 && coins == 2 && keys.Count == 0);"))
+    task = load_task(second.parent)
+    assert check_empty(task, task.phase(2)).ok
+    assert [detail.split(":")[0] for detail in check_scaffold(task, task.phase(2)).details] == ["Hidden_Free passes"]
 
 
 def test_solutions_must_pass_and_be_independent_and_be_two(lamp, edit):

@@ -45,6 +45,9 @@ class Grader(Protocol):
     def reference(self, phase: Phase) -> Files:
         """The reference solution as it stands after this phase."""
 
+    def idle_work(self, phase: Phase, start: Files) -> Files:
+        """`start`, which may be empty, with only what the phase's tests need in order to run."""
+
     def read_work(self, task: Task, path: Path) -> Files:
         """A solution on disk."""
 

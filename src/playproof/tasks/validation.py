@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 
 from playproof.records.grades import BUILD, Grade, Result
-from playproof.tasks.files import APP_FILE
-from playproof.tasks.grading import grade, hidden_tests, read_work, reference, rules_in_force
+from playproof.tasks.files import Files
+from playproof.tasks.grading import grade, grader, hidden_tests, read_work, reference, rules_in_force
 from playproof.tasks.manifest import Fault, Solution
 from playproof.tasks.patches import faulty
-from playproof.tasks.task import REQUIRED, Phase, Task
+from playproof.tasks.task import Phase, Task
 
 REFERENCE_SEEDS = 200
 LEAST_SOLUTIONS = 2
@@ -23,7 +23,7 @@ LEAST_CHANGED = 0.25
 
 class Check(msgspec.Struct, frozen=True):
     kind: str
-    """One of rules, reference, empty, solution, fault, variant and mutants."""
+    """One of rules, reference, empty, scaffold, solution, fault, variant and mutants; or grading, if that broke."""
     ok: bool
     summary: str
     details: tuple[str, ...] = ()
@@ -74,6 +74,7 @@ def _checks(task: Task, validation: Validation, seeds: int, variants: int) -> It
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         references = [pool.submit(check_reference, task, phase, seeds) for phase in task.phases]
         others = [pool.submit(check_empty, task, phase) for phase in task.phases]
+        others += [pool.submit(check_scaffold, task, phase) for phase in task.phases[1:]]
         others += [pool.submit(check_solution, task, solution) for solution in manifest.solutions]
         others += [pool.submit(check_fault, task, fault) for fault in manifest.faults]
         others += [pool.submit(check_variant, task, variant) for variant in range(1, variants + 1)]
@@ -133,17 +134,21 @@ def check_reference(task: Task, phase: Phase, seeds: int = REFERENCE_SEEDS) -> C
 
 
 def check_empty(task: Task, phase: Phase) -> Check:
-    """An app here has the required globals, so that the tests really run on it."""
-    if task.workspace == "app":
-        files = {APP_FILE: f"{phase.read(REQUIRED)}\nvoid AppInit() {{ }}\nvoid AppFrame() {{ }}\n"}
-    else:
-        files = dict.fromkeys(reference(task, phase.number), "")
-    found = grade(task, files, phase.number, regressions=False)
+    return _check_idle(task, phase, {}, "empty", "a solution that does nothing")
+
+
+def check_scaffold(task: Task, phase: Phase) -> Check:
+    """A scaffolded phase starts from the reference of the one before, which must earn nothing."""
+    return _check_idle(task, phase, reference(task, phase.number - 1), "scaffold", "the previous reference")
+
+
+def _check_idle(task: Task, phase: Phase, start: Files, kind: str, subject: str) -> Check:
+    found = grade(task, grader(task).idle_work(phase, start), phase.number, regressions=False)
     problems = _why(tuple(result for result in found.failures if result.name == BUILD))
     passing = [result.name for result in found.results if result.passed and result.name != BUILD]
     problems += tuple(f"{name} passes: make it assert something that only a working solution does" for name in passing)
-    summary = f"a solution that does nothing passes {len(passing) or 'no'} hidden test{'s' * (len(passing) > 1)}"
-    return Check("empty", not problems, _in_phase(task, phase) + summary, problems)
+    summary = f"{subject} passes {len(passing) or 'no'} hidden test{'s' * (len(passing) > 1)}"
+    return Check(kind, not problems, _in_phase(task, phase) + summary, problems)
 
 
 def check_solution(task: Task, solution: Solution) -> Check:

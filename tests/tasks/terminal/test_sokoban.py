@@ -4,9 +4,11 @@ import runpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.programs import require_program
 
 from playproof.tasks import load_task
 from playproof.tasks.terminal.cases import load_cases
+from playproof.tasks.validation import Validation, check_rules, check_scaffold
 
 TASK = load_task("sokoban")
 REFERENCE = runpy.run_path(TASK.phase(5).folder / "reference/sokoban.py")
@@ -62,6 +64,12 @@ def test_all_else_is_refused(output):
 
 def test_every_phase_has_at_least_eight_cases():
     assert min(len(load_cases(phase).cases) for phase in TASK.phases) >= 8
+
+
+def test_every_rule_has_a_case_and_the_scaffold_earns_nothing():
+    require_program("bwrap")
+    checks = [check_rules(TASK, Validation("sokoban")), *(check_scaffold(TASK, phase) for phase in TASK.phases[1:])]
+    assert [detail for check in checks for detail in check.details] == []
 
 
 def test_the_examples_in_the_prompts_are_true(tmp_path, capsys, monkeypatch):

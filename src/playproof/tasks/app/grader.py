@@ -9,18 +9,36 @@ from playproof.arcade.app import SEEDS
 from playproof.errors import UsageError
 from playproof.records.grades import BUILD, Result
 from playproof.scsharp import CompileError, Source
-from playproof.tasks.app.suite import Suite, hidden_tests, scorable
+from playproof.scsharp.syntax import nodes, parse
+from playproof.tasks.app.suite import Suite, declarations, hidden_tests, scorable
 from playproof.tasks.files import APP_FILE, Files
 from playproof.tasks.grading import HiddenTest
-from playproof.tasks.task import Phase, Task
+from playproof.tasks.task import REQUIRED, Phase, Task
 
-__all__ = ["hidden_tests", "read_work", "reference", "run_tests"]
+__all__ = ["hidden_tests", "idle_work", "read_work", "reference", "run_tests"]
 
 REFERENCE = "reference.scs"
 
 
 def reference(phase: Phase) -> Files:
     return {APP_FILE: phase.read(REFERENCE)}
+
+
+def idle_work(phase: Phase, start: Files) -> Files:
+    required = phase.read(REQUIRED)
+    if not start:
+        return {APP_FILE: f"{required}\nvoid AppInit() {{ }}\nvoid AppFrame() {{ }}\n"}
+    declared = {declaration.name for declaration in parse(Source(APP_FILE, start[APP_FILE]))}
+    missing = [_alone(each, required) for each in declarations(phase, REQUIRED) if each.name not in declared]
+    return {APP_FILE: "\n".join([start[APP_FILE], *missing])}
+
+
+def _alone(declaration: nodes.Declaration, text: str) -> str:
+    """Its source, without the other variables of `int a, b;`."""
+    if not isinstance(declaration, nodes.Field):
+        return text[declaration.start : declaration.end]
+    end = declaration.value.end if declaration.value else declaration.name_start + len(declaration.name)
+    return f"{text[declaration.type.start : declaration.type.end]} {text[declaration.name_start : end]};"
 
 
 def read_work(task: Task, path: Path) -> Files:

@@ -30,6 +30,10 @@ def reference(phase: Phase) -> Files:
     return _read_folder(phase.folder / REFERENCE)
 
 
+def idle_work(phase: Phase, start: Files) -> Files:
+    return dict.fromkeys(reference(phase), "") | dict(start)
+
+
 def read_work(task: Task, path: Path) -> Files:
     """The text files of a folder, or one file, which is taken for the program whatever its name."""
     paths = files_under(path) if path.is_dir() else [path]
