@@ -59,7 +59,7 @@ def run(file: Path) -> None:
     try:
         result = run_console(source)
     except CompileError:
-        if _functions(source) & {"Main", "AppFrame"} == {"AppFrame"}:
+        if _entry_points(source) == {"AppFrame"}:
             raise UsageError(f"{file} is a game, with no Main. Use `playproof sc play` or `sc check`.") from None
         raise
     _print_output(result.output)
@@ -180,21 +180,21 @@ def play(file: Path, seed: int | None, port: int, no_browser: bool) -> None:
         server.serve_forever()
 
 
-def _functions(source: "Source") -> set[str]:
+def _entry_points(source: "Source") -> set[str]:
     from playproof.scsharp.syntax import parse
 
-    return {getattr(declaration, "name", "") for declaration in parse(source)}
+    return {declaration.name for declaration in parse(source)} & {"Main", "AppFrame"}
 
 
 def _is_console_program(source: "Source") -> bool:
-    return _functions(source) & {"Main", "AppFrame"} == {"Main"}
+    return "Main" in source.text and _entry_points(source) == {"Main"}
 
 
 def _read_game(file: Path) -> "Source":
     from playproof.scsharp import Source
 
     source = Source.read(file)
-    if "Main" in source.text and _is_console_program(source):
+    if _is_console_program(source):
         raise UsageError(f"{file} is a console program, with no AppFrame. Use `playproof sc run`.")
     return source
 
