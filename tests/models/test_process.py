@@ -75,6 +75,7 @@ def test_the_server_ends_when_playproof_is_killed(tmp_path):
     ],
 )
 def test_a_server_that_does_not_come_up_is_explained(tmp_path, argv, timeout, said):
+    (tmp_path / "log").write_text("error: of an earlier start\n")
     with pytest.raises(PlayproofError, match=said):
         serve(argv, free_port(), tmp_path / "log", timeout=timeout)
 

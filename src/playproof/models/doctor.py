@@ -144,9 +144,11 @@ class _Probe:
         if leaks:
             self.faults.append(replace(leaks[0], severity="fatal"))
         elif any(reply.unparsed or reply.leaked for reply in self._replies):
-            self._add("malformed_call", "The model's calls in the probe were malformed, or not in the parser's syntax.")
+            text = "The model's calls in the probe were malformed, or not in the parser's syntax."
+            self._note_weak("malformed_call", text)
         else:
-            self._add("no_call", "The model made no tool call in the probe: it is weak, or is not shown the tools.")
+            text = "The model made no tool call in the probe: it is weak, or is not shown the tools."
+            self._note_weak("no_call", text)
         return chat, reply
 
     def _check_text(self, reply: Reply) -> None:
@@ -192,6 +194,6 @@ class _Probe:
             text = "The reasoning comes mixed into the text, where the tool parser may mistake it for calls."
             self.faults.append(ServerFault("reasoning_in_text", "note", text, cure_for("reasoning_in_text", runtime)))
 
-    def _add(self, kind: str, text: str) -> None:
+    def _note_weak(self, kind: str, text: str) -> None:
         cure = cure_for("no_tools", self._client.server.runtime)
         self.faults.append(ServerFault(kind, "note", text, f"If it can do better: {cure}"))

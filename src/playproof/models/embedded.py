@@ -1,6 +1,5 @@
 """The embedded llama.cpp server, for a GGUF file on disk or on Hugging Face."""
 
-import asyncio
 import importlib.util
 import re
 import socket
@@ -64,10 +63,9 @@ async def embedded_server(
     )
     url = f"http://127.0.0.1:{options.port}/v1"
     on_status(f"Loading {path.name}")
-    async with served_by(
-        [sys.executable, "-P", "-m", llama.__name__, msgspec.json.encode(options).decode()], url, log=log
-    ):
-        if gpu_layers == 0 or llama.CPU_ONLY.encode() in await asyncio.to_thread(log.read_bytes):
+    argv = [sys.executable, "-P", "-m", llama.__name__, msgspec.json.encode(options).decode()]
+    async with served_by(argv, url, log=log) as said:
+        if gpu_layers == 0 or llama.CPU_ONLY in said():
             why = "" if gpu_layers == 0 else " No GPU was found; for CUDA or Vulkan, install that build of xllamacpp."
             (on_notice or on_status)(f"The model runs on the CPU only, which is slow but scores the same.{why}")
         yield url

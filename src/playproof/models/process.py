@@ -5,8 +5,9 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -29,13 +30,17 @@ async def served_by(
     timeout: float = 900,
     cwd: Path | None = None,
     secret: str | None = None,
-) -> AsyncIterator[None]:
-    """Run `argv` for the length of the block, which begins once it serves at `url`. `secret` stays out of the log."""
+) -> AsyncIterator[Callable[[], str]]:
+    """Run `argv` for the length of the block, which begins once it serves at `url`. `secret` stays out of the log.
+
+    Gives a function that reads what this server has printed: the log also holds the earlier starts.
+    """
     url = normalise_url(url)
     transport = Transport(url, secret, idle=timeout)
     async with transport.session:
         await _require_free(transport, url)
         with log.open("ab") as output:
+            start = output.tell()
             keeper = subprocess.Popen(
                 [sys.executable, "-P", "-m", "playproof.models.keeper", *argv],
                 stdin=subprocess.PIPE,
@@ -46,10 +51,11 @@ async def served_by(
                 bufsize=0,
             )
         assert keeper.stdin
+        said = partial(_read_from, log, start)
         try:
             keeper.stdin.write(f"{secret or ''}\n".encode())
-            await _wait_until_ready(transport, url, keeper, log, timeout)
-            yield
+            await _wait_until_ready(transport, url, keeper, log, said, timeout)
+            yield said
         finally:
             keeper.stdin.close()
             await asyncio.to_thread(keeper.wait)
@@ -72,12 +78,17 @@ async def _require_free(transport: Transport, url: str) -> None:
 
 
 async def _wait_until_ready(
-    transport: Transport, url: str, keeper: "subprocess.Popen[bytes]", log: Path, timeout: float
+    transport: Transport,
+    url: str,
+    keeper: "subprocess.Popen[bytes]",
+    log: Path,
+    said: Callable[[], str],
+    timeout: float,
 ) -> None:
     deadline = time.monotonic() + timeout
     while (status := await _status(transport, url)) is None or status >= 500:
         if keeper.poll() is not None:
-            raise PlayproofError(f"The server exited with status {keeper.returncode}{_last_words(log)}. See {log}.")
+            raise PlayproofError(f"The server exited with status {keeper.returncode}{_last_words(said())}. See {log}.")
         if time.monotonic() > deadline:
             raise PlayproofError(
                 f"The server was not ready at {url} after {timeout:g} s. Check its port, or allow more time. See {log}."
@@ -85,8 +96,14 @@ async def _wait_until_ready(
         await asyncio.sleep(_POLL_SECONDS)
 
 
-def _last_words(log: Path) -> str:
-    lines = [line.strip() for line in log.read_bytes()[-_LOG_TAIL:].decode(errors="replace").splitlines()]
+def _read_from(log: Path, start: int) -> str:
+    with log.open("rb") as file:
+        file.seek(start)
+        return file.read().decode(errors="replace")
+
+
+def _last_words(output: str) -> str:
+    lines = [line.strip() for line in output[-_LOG_TAIL:].splitlines()]
     errors = [line for line in lines if re.search(r"error\b|\bfailed", line, re.I)]
     said = errors[:1] or [line for line in lines if line][-1:]
     return f": {said[0][:300].rstrip('.')}" if said else ""
