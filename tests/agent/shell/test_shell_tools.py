@@ -4,6 +4,7 @@ import msgspec
 import pytest
 from support.programs import require_program
 
+from playproof.agent.shell.text import tail
 from playproof.agent.shell.workspace import ShellWorkspace
 from playproof.tasks import load_task
 
@@ -106,3 +107,11 @@ def test_long_output_keeps_its_end_and_can_be_read_whole():
     assert output.endswith("2500\n\n[Only the end of 2500 lines. All are in /tmp/last-output.txt.]")
     assert use(long, ("bash", {"command": "cmp long /tmp/last-output.txt"}))[0].output == "(no output)"
     assert use(("bash", {"command": "cat wide"}))[0].output.count("é") == 25 * 1024
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_the_end_of_an_output_is_as_many_whole_lines_as_fit(ending):
+    fits = "a" * (50 * 1024 - 2) + "\nb"
+    assert tail(fits + ending) is None
+    assert tail(f"first\n{fits}{ending}") == fits
+    assert tail(f"first\na{fits}{ending}") == "b"

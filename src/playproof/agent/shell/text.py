@@ -33,7 +33,7 @@ def window(text: str, offset: int | None, limit: int | None) -> str:
 
 def tail(output: str) -> str | None:
     """The end of an output that is too long to show, or None."""
-    lines = lines_of(output)
+    lines = lines_of(output[-MOST_BYTES - 2 :])  # A little more than fits, of what may be millions of lines.
     count = _count_that_fits(reversed(lines))
     if count == len(lines):
         return None

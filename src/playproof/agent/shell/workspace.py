@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from playproof.agent.app.edits import Refused, lines_of
+from playproof.agent.app.edits import Refused
 from playproof.agent.shell import text
 from playproof.agent.shell.tools import DESCRIPTIONS, SYSTEM_PROMPT, Bash, Edit, Read, Write
 from playproof.agent.workspace import Tool, ToolResult
@@ -96,8 +96,8 @@ class ShellWorkspace:
         outcome = sandbox.run(["bash", "-c", call.command], limits, merge_output=True)
         shown, notes = outcome.stdout.removesuffix("\n") if outcome.stdout else "(no output)", []
         if (end := text.tail(outcome.stdout)) is not None:
-            shown = end
-            notes.append(f"[Only the end of {len(lines_of(outcome.stdout))} lines.{_keep(sandbox, outcome.stdout)}]")
+            shown, lines = end, shown.count("\n") + 1
+            notes.append(f"[Only the end of {lines} lines.{_keep(sandbox, outcome.stdout)}]")
         if outcome.stopped:
             notes.append(f"The command {outcome.why_stopped(limits)}, and was stopped.")
         elif outcome.status:
