@@ -2,10 +2,8 @@
 
 import contextlib
 import difflib
-import re
 import time
 from collections.abc import Mapping
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
@@ -31,7 +29,8 @@ _SENT_SIGNALS = (1, 2, 3, 9, 15)
 def load_agent(name: str, templates: Mapping[str, AgentTemplate]) -> Agent:
     """pi, or an agent of bench.toml's [agents]. Blocks while it checks that the agent is installed."""
     if name in templates:
-        return OutsideAgent(name, _checked(name, templates[name]), name)
+        templates[name].check(f"[agents.{name}]")
+        return OutsideAgent(name, templates[name], name)
     if name == "pi":
         template, version = find_pi()
         return OutsideAgent(name, template, f"pi {version}")
@@ -40,25 +39,6 @@ def load_agent(name: str, templates: Mapping[str, AgentTemplate]) -> Agent:
     raise UsageError(
         f"There is no agent '{name}'.{guess} Use {' or '.join(known)}, or add [agents.NAME] to bench.toml."
     )
-
-
-def _checked(name: str, template: AgentTemplate) -> AgentTemplate:
-    origin = f"[agents.{name}]"
-    for folder in template.folders:
-        if not folder.is_absolute() or not folder.exists():
-            raise UsageError(f"{origin}: `mounts` names {folder}. Give the absolute path of a folder that exists.")
-        if Path.home().resolve().is_relative_to(folder.resolve()):
-            raise UsageError(
-                f"{origin}: mounting {folder} would show the model your files. Give the agent's own folder."
-            )
-    if not any("{prompt}" in text for text in [*template.command, *template.env.values(), *template.files.values()]):
-        raise UsageError(f"{origin} never gives the agent its task. Put {{prompt}} in `command` or in one of `files`.")
-    for pattern in [*template.rejections.values(), template.failure or ""]:
-        try:
-            re.compile(pattern)
-        except re.error as error:
-            raise UsageError(f"{origin}: '{pattern}' is no regular expression ({error}). Mend it.") from None
-    return template
 
 
 class OutsideAgent(msgspec.Struct, frozen=True):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
+from playproof.errors import UsageError
 from playproof.records import Rejection
 from playproof.tasks.tables import Table
 
@@ -37,6 +38,24 @@ class AgentTemplate(Table, frozen=True):
     @property
     def folders(self) -> tuple[Path, ...]:
         return tuple(Path(mount).expanduser() for mount in self.mounts)
+
+    def check(self, origin: str) -> None:
+        for folder in self.folders:
+            if not folder.is_absolute() or not folder.exists():
+                raise UsageError(f"{origin}: `mounts` names {folder}. Give the absolute path of a folder that exists.")
+            if Path.home().resolve().is_relative_to(folder.resolve()):
+                raise UsageError(
+                    f"{origin}: mounting {folder} would show the model your files. Give the agent's own folder."
+                )
+        if not any("{prompt}" in text for text in [*self.command, *self.env.values(), *self.files.values()]):
+            raise UsageError(
+                f"{origin} never gives the agent its task. Put {{prompt}} in `command` or in one of `files`."
+            )
+        for pattern in [*self.rejections.values(), self.failure or ""]:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise UsageError(f"{origin}: '{pattern}' is no regular expression ({error}). Mend it.") from None
 
     def start(self, sandbox: "Sandbox", prompt: str, limits: "Limits") -> None:
         values = {"prompt": prompt, "url": f"http://127.0.0.1:{PORT}/v1", "model": MODEL}
