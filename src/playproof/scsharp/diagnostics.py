@@ -101,6 +101,15 @@ def error(source: Source, offset: int, code: Code, message: str, hint: str = "")
     return CompileError([Diagnostic.at(source, offset, code, message, hint)])
 
 
+def reject_repeats(source: Source, names: Iterable[tuple[str | None, int]]) -> None:
+    """Raises at the first name that is in the list already. Each comes with its offset."""
+    seen = set()
+    for name, offset in names:
+        if name and name in seen:
+            raise error(source, offset, Code.DUPLICATE, f"'{name}' is named twice here", "remove or rename one")
+        seen.add(name)
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A hint that names the nearest known name, or nothing if none is near."""
     from difflib import get_close_matches

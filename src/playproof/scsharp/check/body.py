@@ -57,6 +57,10 @@ class Scope:
         self.names: dict[str, Variable | tree.Constant | Method | None] = {}
         """None stands for a variable that is declared further down in the block."""
         self.variables: list[Variable] = []
+        self.delegates: dict[Function, Variable] = {}
+        """Where each local function's delegate is kept once it is made."""
+        self.setup: list[tree.Node] = []
+        """Runs first in a block that has local functions. It may grow until the whole function is checked."""
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

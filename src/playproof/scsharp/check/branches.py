@@ -110,7 +110,7 @@ def _switch(body: Body, node: nodes.Switch) -> tree.Node:
     cases, end = _Cases(body, node), tree.Label()
 
     def sections() -> list[tree.Node]:
-        announce(body, [statement for section in node.sections for statement in section.statements])
+        setup = announce(body, [statement for section in node.sections for statement in section.statements])
         shared = body.scope
         tested, last = [], None
         for section in node.sections:
@@ -133,7 +133,7 @@ def _switch(body: Body, node: nodes.Switch) -> tree.Node:
                 last = block
                 tested += [tree.when(tree.any_of(conditions), tree.Jump(VOID, to_default))] if conditions else []
         tested += [tree.Never(VOID)] if cases.cover_every_bool else []
-        return [tree.Block(VOID, tested, label=to_default), last or tree.NOTHING]
+        return [*setup, tree.Block(VOID, tested, label=to_default), last or tree.NOTHING]
 
     to_default = tree.Label()
     with body.changed(break_label=end):

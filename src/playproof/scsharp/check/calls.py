@@ -6,7 +6,7 @@ from playproof.scsharp.check import tree
 from playproof.scsharp.check.assertions import assertion
 from playproof.scsharp.check.assignment import is_discard
 from playproof.scsharp.check.body import Body, binds
-from playproof.scsharp.check.conversions import convert, converts, settled, typed
+from playproof.scsharp.check.conversions import convert, converts, settled
 from playproof.scsharp.check.groups import MethodGroup, OutVariable
 from playproof.scsharp.check.names import bind_member, is_declared
 from playproof.scsharp.check.overloads import Given
@@ -139,11 +139,11 @@ def _look_up(body: Body, node: nodes.Name | nodes.Member) -> None:
 
 
 def _same_object(body: Body, node: nodes.Call) -> tree.Node:
-    if len(node.arguments) == 2:
-        first = typed(body, node.arguments[0].value)
-        if first.type.is_reference:
-            second = convert(body, body.value(node.arguments[1].value), first.type, node.arguments[1])
-            return tree.Operation(BOOL, "ref.eq", [first, second])
+    values = [body.value(argument.value) for argument in node.arguments]
+    type = next((value.type for value in values if value.type is not UNTYPED), UNTYPED)
+    if len(values) == 2 and type.is_reference:
+        pairs = zip(values, node.arguments, strict=True)
+        return tree.Operation(BOOL, "ref.eq", [convert(body, value, type, argument) for value, argument in pairs])
     raise body.error(node, Code.ARGUMENTS, "ReferenceEquals takes two objects of one class")
 
 

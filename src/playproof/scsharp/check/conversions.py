@@ -1,6 +1,6 @@
 """C#'s implicit conversions and casts, and the errors for when there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.body import Body, Build, Pending
@@ -211,11 +211,30 @@ def _user_defined(body: Body, value: tree.Node, target: Type, at: int, cast: boo
                     parameter, result = signature.parameters[0].type, signature.result
                     takes = _standard(body, value, parameter, at, cast)
                     if takes and _standard(body, tree.Default(result), target, at, cast):
-                        found.append(((parameter.key != value.type.key) + (result.key != target.key), method, takes))
+                        found.append((parameter, result, method, takes))
     if not found:
         return None
-    _, best, argument = min(found, key=lambda candidate: candidate[0])
+    parameters, results, _, _ = zip(*found, strict=True)
+
+    def fits(source: Type, other: Type) -> bool:
+        return _standard(body, tree.Default(source), other, at, cast=False) is not None
+
+    *_, best, argument = min(
+        found,
+        key=lambda candidate: (
+            _distance(value.type, candidate[0], parameters, fits),
+            _distance(target, candidate[1], results, lambda one, other: fits(other, one)),
+        ),
+    )
     return lambda: cast_to(body, body.call(body.world.function(best), [argument()], at), target, at)
+
+
+def _distance(
+    wanted: Type, offered: Type, rivals: Sequence[Type], fits: Callable[[Type, Type], bool]
+) -> tuple[bool, int]:
+    """C# takes the narrowest type that holds the wanted one or, if there is none, the widest."""
+    narrower = sum(fits(rival, offered) for rival in rivals)
+    return (False, narrower) if fits(wanted, offered) else (True, -narrower)
 
 
 def by_branch(body: Body, value: tree.Node, target: Type, at: int) -> Build | None:

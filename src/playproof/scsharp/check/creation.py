@@ -14,7 +14,7 @@ from playproof.scsharp.check.places import assignable, write
 from playproof.scsharp.check.symbols import DeclaredType, Method, library_type
 from playproof.scsharp.check.types import INT, STRING, UNTYPED, DelegateType, TupleType, Type, non_nullable
 from playproof.scsharp.check.values import default_of
-from playproof.scsharp.diagnostics import Code
+from playproof.scsharp.diagnostics import Code, reject_repeats
 from playproof.scsharp.syntax import nodes
 
 
@@ -87,6 +87,9 @@ def _initialised(body: Body, value: tree.Node, initializer: nodes.Initializer) -
 
 
 def _fill(body: Body, subject: tree.Node, initializer: nodes.Initializer) -> list[tree.Node]:
+    targets = (item.target for item in initializer.items if isinstance(item, nodes.Assignment))
+    members = (t for t in targets if isinstance(t, nodes.Member) and isinstance(t.target, nodes.Receiver))
+    reject_repeats(body.context.unit.source, ((member.name, member.start) for member in members))
     statements = []
     for item in initializer.items:
         if isinstance(item, nodes.Assignment) and isinstance(getattr(item.target, "target", None), nodes.Receiver):

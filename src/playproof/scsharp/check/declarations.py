@@ -6,10 +6,12 @@ from functools import partial
 from playproof.scsharp.check.fields import constant_of, detached_body, field_type
 from playproof.scsharp.check.overloads import default_argument
 from playproof.scsharp.check.symbols import DeclaredType, Field, Function, Member, Method, NestedType, Property
-from playproof.scsharp.check.types import VOID, ArrayType, NullableType, TupleType, Type
+from playproof.scsharp.check.types import INT, STRING, VOID, ArrayType, NullableType, TupleType, Type
 from playproof.scsharp.check.world import World
 from playproof.scsharp.diagnostics import Code, CompileError, Diagnostic
 from playproof.scsharp.limits import MAX_ERRORS
+
+_OVERRIDABLE = {"ToString": STRING, "GetHashCode": INT}
 
 
 class Declarations:
@@ -90,15 +92,18 @@ class Declarations:
             raise self._error(method, Code.DECLARATION, "an operator is static and takes one or two parameters")
         if method.is_constructor and method.is_static and node.parameters:
             raise self._error(method, Code.DECLARATION, "a static constructor takes no parameters")
-        if "override" in node.modifiers and method.name not in ("ToString", "GetHashCode"):
+        if "override" in node.modifiers and method.name not in _OVERRIDABLE:
             raise self._error(method, Code.UNSUPPORTED, "SC# does not have inheritance", "remove 'override'")
+        if "override" in node.modifiers and world.signature(method).result is not _OVERRIDABLE[method.name]:
+            raise self._error(method, Code.DECLARATION, f"'{method.name}' must return {_OVERRIDABLE[method.name]}")
         parameters = world.signature(method).parameters
         for index, parameter in enumerate(parameters):
             at = node.parameters[index].start
             if parameter.mode == "params" and (
                 index < len(parameters) - 1 or not isinstance(parameter.type, ArrayType)
             ):
-                raise self.unit.error(at, Code.DECLARATION, "'params' belongs to the last parameter, an array")
+                hint = f"write 'params T[] {parameter.name}' at the end"
+                raise self.unit.error(at, Code.DECLARATION, "'params' belongs to the last parameter, an array", hint)
             if index and parameters[index - 1].default and not parameter.default and parameter.mode != "params":
                 raise self.unit.error(at, Code.DECLARATION, "parameters with a default must come last")
             if parameter.default and parameter.mode in ("ref", "out", "params"):

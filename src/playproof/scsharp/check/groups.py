@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from playproof.scsharp.check import tree
-from playproof.scsharp.check.body import Body, Build, Pending
+from playproof.scsharp.check.body import Body, Build, Pending, Scope
 from playproof.scsharp.check.inference import Callable
 from playproof.scsharp.check.overloads import Given, Match, best_match, build_call, no_match
 from playproof.scsharp.check.resolve import enclosing
@@ -114,7 +114,9 @@ class MethodGroup(Callable):
             body.world.forwarders[key] = self._forwarder(body, target, receiver)
         function = body.world.forwarders[key]
         body.function.callees.setdefault(function, self.at)
-        return tree.Closure(target, function, self.at, receiver)
+        closure = tree.Closure(target, function, self.at, receiver)
+        home = next((scope for scope in body.scope.outwards() if scope.names.get(self.name) is match.method), None)
+        return _made_once(body, closure, home) if home else closure
 
     def _forwarder(self, body: Body, target: DelegateType, receiver: tree.Node | None) -> Function:
         function = Function(f"a call of {self.name}", body.context, target.result)
@@ -129,6 +131,18 @@ class MethodGroup(Callable):
         call = self.call(inner, [Given(tree.Local(p.type, p), self.at) for p in function.parameters], receiver)
         function.body = call if call.type is VOID else tree.Return(VOID, call, self.at)
         return function
+
+
+def _made_once(body: Body, closure: tree.Closure, home: Scope) -> tree.Node:
+    """Each use of a local function's name gives the same delegate, so that `-=` finds what `+=` added."""
+    type, function = closure.type, closure.function
+    if function not in home.delegates:
+        variable = home.delegates[function] = Variable(f"<{function.name}>", type, home.function)
+        variable.is_reassigned = True
+        home.variables.append(variable)
+        home.setup.append(tree.store(tree.Local(type, variable), tree.Constant(type, None)))
+    kept = body.use(home.delegates[function], closure.at)
+    return tree.retyped(tree.Choose(kept.type, [(tree.has_value(kept), kept)], tree.store(kept, closure)), type)
 
 
 def methods_of(body: Body, receiver: tree.Node, name: str, at: int) -> MethodGroup:

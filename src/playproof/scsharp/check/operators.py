@@ -167,6 +167,11 @@ def _equality(body: Body, left: tree.Node, right: tree.Node, at: int) -> tree.No
         if isinstance(left, tree.Constant) and isinstance(right, tree.Constant):
             return tree.Constant(BOOL, left.value == right.value)
         return body.call_library("String", "Equals", [left, right], at)
+    for record in (type, right.type):
+        has_operator = isinstance(record, DeclaredType) and record.is_record and not record.is_anonymous
+        if has_operator and all(conversion(body, side, record, at) for side in (left, right)):
+            sides = [convert(body, side, record, at) for side in (left, right)]
+            return body.call_library("Values", "Equal", sides, at, record)
     if isinstance(type, TupleType) or isinstance(right.type, TupleType):
         setup: list[tree.Node] = []
         lefts, rights = (_kept_parts(body, side, setup) for side in (left, right))
@@ -174,11 +179,8 @@ def _equality(body: Body, left: tree.Node, right: tree.Node, at: int) -> tree.No
             return None
         pairs = zip(lefts, rights, strict=True)
         return tree.after(setup, tree.all_of([convert(body, binary(body, "==", a, b, at), BOOL, at) for a, b in pairs]))
-    if type.key != right.type.key:
-        return None
-    if isinstance(type, DeclaredType) and type.is_record and not type.is_anonymous:
-        return body.call_library("Values", "Equal", [left, right], at, type)
-    return tree.Operation(BOOL, "ref.eq", [left, right]) if type.is_reference else None
+    is_same_class = type.is_reference and type.key == right.type.key
+    return tree.Operation(BOOL, "ref.eq", [left, right]) if is_same_class else None
 
 
 def _kept_parts(body: Body, value: tree.Node, setup: list[tree.Node]) -> list[tree.Node]:

@@ -31,7 +31,7 @@ from playproof.scsharp.check.types import (
     Type,
     nullable,
 )
-from playproof.scsharp.diagnostics import Code, suggestion
+from playproof.scsharp.diagnostics import Code, reject_repeats, suggestion
 from playproof.scsharp.limits import MAX_TYPE_NAME
 from playproof.scsharp.source import Source
 from playproof.scsharp.syntax import nodes, parse
@@ -40,7 +40,7 @@ from playproof.scsharp.unsupported import unsupported
 NAMESPACES = frozenset(
     {"System", "Collections", "Generic", "Linq", "Text", "Globalization", "Numerics", "IO", "Diagnostics", "Threading"}
 )
-_UNSUPPORTED_TYPES = frozenset({"object", "Object", "dynamic", "decimal"})
+_UNSUPPORTED_TYPES = frozenset({"object", "Object", "dynamic", "decimal", "nint", "nuint"})
 
 
 class Resolver:
@@ -128,6 +128,7 @@ class Resolver:
                 found = nullable(found)
         else:
             assert isinstance(node, nodes.TupleType)
+            reject_repeats(context.unit.source, ((name, node.start) for name in node.names))
             found = TupleType([self.type(element, context) for element in node.elements], node.names)
         return within_limit(found, context, node.start)
 
@@ -154,6 +155,9 @@ class Resolver:
             return found
         if node.name == "var":
             raise context.unit.error(node.start, Code.UNKNOWN_TYPE, "'var' can't be used here", "write the type")
+        if node.qualifier and node.qualifier.arguments:
+            message = f"{node.qualifier.name} has no type '{node.name}' in SC#"
+            raise context.unit.error(node.start, Code.UNKNOWN_TYPE, message, "write var, or IEnumerable<T>")
         if re.match("I[A-Z][a-z]", node.name) and arguments:
             hint = "use the type itself, such as List<T>, Dictionary<K, V> or a Func"
             raise context.unit.error(node.start, Code.UNSUPPORTED, "SC# does not have interfaces", hint)

@@ -67,21 +67,22 @@ def run_local_functions(body: Body) -> None:
         body.local_functions.pop()()
 
 
-def announce(body: Body, statements: Sequence[nodes.Statement]) -> None:
-    """A name belongs to its whole block, also above its declaration."""
+def announce(body: Body, statements: Sequence[nodes.Statement]) -> list[tree.Node]:
+    """A name belongs to its whole block, also above its declaration. Gives what the block starts with."""
     for statement in statements:
         if isinstance(statement, nodes.LocalDeclaration):
             for declarator in statement.declarators:
                 body.scope.names.setdefault(declarator.name, None)
         elif isinstance(statement, nodes.LocalFunction):
             body.define(statement.function.name, LocalMethod(statement.function, body), statement.function.name_start)
+    has_functions = any(isinstance(statement, nodes.LocalFunction) for statement in statements)
+    return [tree.Block(VOID, body.scope.setup)] if has_functions else []
 
 
 @binds(nodes.Block)
 def _block(body: Body, node: nodes.Block) -> tree.Node:
     def statements() -> list[tree.Node]:
-        announce(body, node.statements)
-        return [body.statement(statement) for statement in node.statements]
+        return announce(body, node.statements) + [body.statement(statement) for statement in node.statements]
 
     if not node.overflow:
         return body.scoped(statements)

@@ -20,7 +20,7 @@ from playproof.scsharp.check.types import (
     Type,
     may_be_null,
 )
-from playproof.scsharp.diagnostics import Code
+from playproof.scsharp.diagnostics import Code, reject_repeats
 from playproof.scsharp.syntax import nodes
 
 
@@ -96,6 +96,7 @@ def _cast(body: Body, node: nodes.Cast) -> tree.Node:
 
 @binds(nodes.Tuple)
 def _tuple(body: Body, node: nodes.Tuple) -> tree.Node:
+    reject_repeats(body.context.unit.source, ((item.name, item.start) for item in node.items))
     parts = [body.value(item.value) for item in node.items]
     if any(part.type is UNTYPED for part in parts):
         return tree.Compose(UNTYPED, parts)

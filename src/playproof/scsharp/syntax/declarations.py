@@ -5,7 +5,7 @@ import sys
 
 from msgspec import Struct
 
-from playproof.scsharp.diagnostics import Code, CompileError, error
+from playproof.scsharp.diagnostics import Code, CompileError, error, reject_repeats
 from playproof.scsharp.limits import MAX_NESTING, MAX_SOURCE_CHARACTERS
 from playproof.scsharp.source import Source
 from playproof.scsharp.syntax import literals, nodes
@@ -138,6 +138,8 @@ class Parser(StatementParser):
     def _attributes(self) -> dict[str, list[str]]:
         attributes: dict[str, list[str]] = {}
         while self.accept("["):
+            if self.peek().kind == ":":  # a target, as in [field: Name]
+                self.rewind(self.position + 2)
             attributes.update(self.separated(self._attribute, "]"))
         return attributes
 
@@ -145,7 +147,7 @@ class Parser(StatementParser):
         name = self.expect_name().text
         while self.accept("."):
             name = self.expect_name().text
-        return name, self.separated(self._attribute_argument, ")") if self.accept("(") else []
+        return name.removesuffix("Attribute"), self.separated(self._attribute_argument, ")") if self.accept("(") else []
 
     def _attribute_argument(self) -> str:
         if self.token.kind == STRING and self.peek().kind in (",", ")"):
@@ -207,6 +209,7 @@ class Parser(StatementParser):
 
     def _type_parameters(self) -> list[nodes.TypeParameter]:
         names = self.separated(self.expect_name, ">") if self.accept("<") else []
+        reject_repeats(self.source, ((name.text, name.start) for name in names))
         return [nodes.TypeParameter(name.start, name.end, name.text) for name in names]
 
     def _constraints(self, parameters: list[nodes.TypeParameter]) -> None:
@@ -234,6 +237,10 @@ class Parser(StatementParser):
             raise unsupported(self.source, start, "caller")
         if {self.token.kind, self.peek().kind} == {"this", "ref"}:
             raise self.unsupported("ref-this")
+        if self.at_word("scoped") and self.peek(2).kind not in (",", ")", "="):
+            self.advance()
+        if (self.token.kind, self.peek().kind) == ("ref", "readonly"):
+            raise self.unsupported("ref-readonly")
         mode = self.advance().kind if self.token.kind in ("ref", "out", "params", "this") else ""
         self.accept("in")
         declared, name = self.type(), self.expect_name()

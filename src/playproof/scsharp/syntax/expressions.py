@@ -143,6 +143,9 @@ class ExpressionParser(OperatorParser):
         token, following = self.token, self.peek()
         if token.text == "var" and following.kind == "(" and (declared := self.try_declared()):
             return declared
+        is_typed = following.kind == NAME or following.kind in TYPE_KEYWORDS
+        if token.text == "from" and is_typed and (self.peek(2).kind, self.peek(3).kind) == (NAME, "in"):
+            raise self.unsupported("typed-query")
         if following.kind == NAME:
             if token.text in ("await", "async"):
                 raise self.unsupported("await")
@@ -175,7 +178,13 @@ class ExpressionParser(OperatorParser):
 
     def _tuple_item(self) -> nodes.Argument:
         declared = self.try_declared()
-        return nodes.Argument(declared.start, declared.end, declared) if declared else self.argument()
+        if declared:
+            return nodes.Argument(declared.start, declared.end, declared)
+        if self.token.kind in TYPE_KEYWORDS and (self.peek().kind, self.peek(2).kind) == (NAME, "="):
+            message = "a variable or a lambda's parameter can't be given a value inside parentheses"
+            hint = "declare it on a line of its own; for a default value, use a local function"
+            raise error(self.source, self.token.start, Code.SYNTAX, message, hint)
+        return self.argument()
 
     def _collection_item(self) -> nodes.Expression:
         start = self.token.start
