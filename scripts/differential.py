@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from conformance.casefile import Verdict
+from conformance.collecting import collecting_always
 from conformance.generator import RECORDED, digest, generate
 from conformance.running import scsharp_verdict
 from roslyn import judge
@@ -19,11 +20,15 @@ BATCH = 250
 RECORDED_SEEDS = 16
 
 
-def difference(source: str, csharp: Verdict, optimise: bool) -> str | None:
+def difference(source: str, csharp: Verdict) -> str | None:
+    """Runs it as a short console program is run, and optimised with a collection at every allocation."""
     if csharp.kind == "rejected":
         return f"the generator's fault: C# rejects line {csharp.line}: {csharp.detail}"
     try:
-        ours = scsharp_verdict(source, optimise=optimise)
+        ours = scsharp_verdict(source, optimise=False)
+        if digest(ours) == digest(csharp):
+            with collecting_always():
+                ours = scsharp_verdict(source, optimise=True)
     except CompilerFault as fault:
         return str(fault)
     if digest(ours) == digest(csharp):
@@ -38,13 +43,13 @@ def record() -> None:
     RECORDED.write_text("".join(rows), newline="\n")
 
 
-def compare(seeds: range, optimise: bool, keep: Path | None) -> Counter[str]:
+def compare(seeds: range, keep: Path | None) -> Counter[str]:
     tally: Counter[str] = Counter()
     for start in range(0, len(seeds), BATCH):
         batch = seeds[start : start + BATCH]
         sources = [generate(seed) for seed in batch]
         for seed, source, csharp in zip(batch, sources, judge(sources), strict=True):
-            found = difference(source, csharp, optimise)
+            found = difference(source, csharp)
             tally["differ" if found else f"agree ({csharp.kind})"] += 1
             if found:
                 print(f"seed {seed}: {found}", flush=True)
@@ -59,7 +64,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=5000)
-    parser.add_argument("--unoptimised", action="store_true", help="compile as for a short console program")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="save the programs that differ here")
     parser.add_argument("--record", action="store_true", help="only store Roslyn's verdicts for the quick test")
     options = parser.parse_args()
@@ -67,4 +71,4 @@ if __name__ == "__main__":
         record()
     else:
         seeds = range(options.first, options.first + options.count)
-        sys.exit(bool(compare(seeds, not options.unoptimised, options.keep)["differ"]))
+        sys.exit(bool(compare(seeds, options.keep)["differ"]))

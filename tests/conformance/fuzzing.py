@@ -85,13 +85,6 @@ def mutant(seed: int) -> str:
     return "".join(pieces)
 
 
-@cache
-def _validator() -> wasmtime.Engine:
-    config = wasmtime.Config()
-    config.wasm_gc = config.wasm_function_references = True
-    return wasmtime.Engine(config)
-
-
 def compiles(text: str, optimise: bool) -> bool:
     """Whether the text is a program. Anything raised is a fault of the compiler."""
     source = Source("fuzz.scs", text)
@@ -103,5 +96,5 @@ def compiles(text: str, optimise: bool) -> bool:
         assert {found.file for found in error.diagnostics} == {source.name}, f"an error in the library: {error}"
         assert str(error).encode()
         return False
-    wasmtime.Module.validate(_validator(), wasm_bytes(program))
+    wasmtime.Module.validate(wasmtime.Engine(), wasm_bytes(program))
     return True

@@ -1,4 +1,5 @@
 import pytest
+from conformance.collecting import collecting_always
 from conformance.generator import RECORDED, digest, generate
 from conformance.running import scsharp_verdict
 
@@ -9,5 +10,6 @@ def test_a_generated_program_gives_roslyns_output(seed, row):
     source = generate(seed)
     assert digest(source) == program, "the generator has changed: run scripts/differential.py --record"
     for optimise in (False, True):
-        ours = scsharp_verdict(source, optimise=optimise)
+        with collecting_always():
+            ours = scsharp_verdict(source, optimise=optimise)
         assert digest(ours) == verdict, f"see the difference with scripts/differential.py --first {seed} --count 1"

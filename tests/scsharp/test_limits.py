@@ -64,7 +64,7 @@ def test_a_huge_file_is_refused():
         "void F<T>(T a) => F((a, a)); void Main() => F(1);",
         "void F<T>(T a) => F(new[] { a }); void Main() => F(1);",
         "void F<T>(T a) { F((a, 1)); F((a, 2L)); F(('c', a)); } void Main() => F(1);",
-        "class C<T> { public C<C<T>> Next; } void Main() { var c = new C<int>(); }",
+        "record C<T>(C<C<T>> Next); void Main() { Console.Write(new C<int>(null)); }",
         "struct S<T> { public S<S<T>> Next; } void Main() { var s = default(S<int>); }",
         "delegate D D(D d); void Main() { }",
         "struct S0 { public int A, B; } "
@@ -75,6 +75,11 @@ def test_a_huge_file_is_refused():
 )
 def test_types_that_grow_without_end_are_refused(text):
     assert_refused(text)
+
+
+def test_a_class_that_could_grow_without_end_runs_as_in_csharp():
+    text = "class C<T> { public C<C<T>> Next; } void Main() { Console.Write(new C<int>().Next is null); }"
+    assert run_console(Source("app.scs", text)).output == "True"
 
 
 def test_nested_lambdas_with_many_overloads_take_no_exponential_time():

@@ -15,7 +15,6 @@ import wasmtime
 
 from playproof.arcade.failure import Failure
 from playproof.scsharp import CompilerFault, Program
-from playproof.scsharp.limits import MAX_MEMORY_BYTES
 from playproof.scsharp.program import FAILURE_KINDS, KIND_ADDRESS, MESSAGE_ADDRESS, STACK_ADDRESS, STACK_END
 
 __all__ = ["Failure", "Instance", "Module", "on_deep_stack", "wasm_bytes"]
@@ -28,7 +27,7 @@ WATCHDOG_SECONDS = 120
 # Wasmtime allows no more, and runs on the calling thread's stack, which has to be larger.
 WASM_STACK_BYTES = 1_900_000
 THREAD_STACK_BYTES = 16 << 20
-SMALL_RESERVATION_BYTES = 64 << 20
+SMALL_RESERVATION_BYTES = 128 << 20
 
 _thread = threading.local()
 _starting = threading.Lock()
@@ -67,7 +66,6 @@ def _has_address_limit() -> bool:
 @cache
 def _engine(has_watchdog: bool, is_optimised: bool) -> wasmtime.Engine:
     config = wasmtime.Config()
-    config.wasm_gc = config.wasm_function_references = True
     config.max_wasm_stack = WASM_STACK_BYTES
     config.epoch_interruption = has_watchdog
     if not is_optimised:
@@ -121,7 +119,6 @@ class Instance:
     def __init__(self, module: Module, store: wasmtime.Store) -> None:
         self._program = module.program
         self._store = store
-        store.set_limits(memory_size=MAX_MEMORY_BYTES)
         store.set_epoch_deadline(WATCHDOG_SECONDS)
         self._exports: Any = wasmtime.Instance(store, module.code, []).exports(store)
 
@@ -156,8 +153,7 @@ class Instance:
         """All that `Console` has written."""
         if "output" not in self._exports:
             return ""
-        address = self.call("output")
-        return self._text(address + 4, int.from_bytes(self.read(address, 4), "little"))
+        return self._text(*self.call("output"))
 
     @property
     def steps(self) -> int:
@@ -173,6 +169,4 @@ def _native_kind(trap: wasmtime.Trap | wasmtime.WasmtimeError) -> str | None:
     code = trap.trap_code if isinstance(trap, wasmtime.Trap) else None
     if code == wasmtime.TrapCode.STACK_OVERFLOW:
         return "stack"
-    if code == wasmtime.TrapCode.INTERRUPT:
-        return "clock"
-    return "memory" if "out of memory" in str(trap) or "allocation size too large" in str(trap) else None
+    return "clock" if code == wasmtime.TrapCode.INTERRUPT else None

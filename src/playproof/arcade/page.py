@@ -12,13 +12,14 @@ from playproof.arcade.app import HEIGHT, PICTURE_EXPORTS, WIDTH
 from playproof.arcade.machine import wasm_bytes
 from playproof.arcade.script import KEYS
 from playproof.scsharp import Source, compile_program
-from playproof.scsharp.program import FAILURE_KINDS, MESSAGE_ADDRESS, STACK_ADDRESS, Site
+from playproof.scsharp.program import FAILURE_KINDS, KIND_ADDRESS, MESSAGE_ADDRESS, STACK_ADDRESS, Site
 
 _SHARED_CONSTANTS = {
     "WIDTH": WIDTH,
     "HEIGHT": HEIGHT,
     "KEYS": KEYS,
     "FAILURE_KINDS": FAILURE_KINDS,
+    "KIND_ADDRESS": KIND_ADDRESS,
     "MESSAGE_ADDRESS": MESSAGE_ADDRESS,
     "STACK_ADDRESS": STACK_ADDRESS,
 }

@@ -15,6 +15,8 @@ MAX_CHECKS_PER_LAMBDA = 300
 # A struct or tuple is passed as its separate values, and WebAssembly limits how many a function takes.
 MAX_VALUES_PER_STRUCT = 200
 MAX_VALUES_PER_CALL = 900
+# An object's size has to fit in its header.
+MAX_VALUES_PER_OBJECT = 8_000
 # Lines of WebAssembly text. The longest source that is allowed comes to about a third of this.
 MAX_EMITTED_PIECES = 3_000_000
 

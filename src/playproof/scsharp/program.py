@@ -4,12 +4,16 @@ from msgspec import Struct
 
 from playproof.scsharp.diagnostics import Diagnostic
 
-KIND_ADDRESS = 0
+# The bytes before this stay 0, so that a null array has no items.
+KIND_ADDRESS = 16
 """An index into `FAILURE_KINDS`, followed by the length of the message in UTF-16 units."""
-MESSAGE_ADDRESS = 16
+MESSAGE_ADDRESS = 32
 STACK_ADDRESS = 16384
 """The numbers of the sites that are being run, outermost first, ended by 0."""
-STACK_END = 65536
+STACK_END = DATA_ADDRESS = 65536
+ROOTS_ADDRESS = 8 << 20
+INITIAL_MEMORY_BYTES = 32 << 20
+"""The library puts the collector's marks after the roots, and grows the memory for `Runtime.Reserve` and the heap."""
 FAILURE_KINDS = (None, "error", "assertion", "steps", "stack", "memory")
 
 

@@ -46,7 +46,7 @@ class Machine {
   // The cause of a trap, then the line and the calling functions.
   explain(error) {
     const buffer = this.exports.memory.buffer;
-    const [number, length] = new Int32Array(buffer, 0, 2);
+    const [number, length] = new Int32Array(buffer, KIND_ADDRESS, 2);
     const kind = FAILURE_KINDS[number];
     const message = new TextDecoder("utf-16le").decode(new Uint16Array(buffer, MESSAGE_ADDRESS, length));
     const ids = new Int32Array(buffer, STACK_ADDRESS);

@@ -143,7 +143,7 @@ def _same_object(body: Body, node: nodes.Call) -> tree.Node:
     type = next((value.type for value in values if value.type is not UNTYPED), UNTYPED)
     if len(values) == 2 and type.is_reference:
         pairs = zip(values, node.arguments, strict=True)
-        return tree.Operation(BOOL, "ref.eq", [convert(body, value, type, argument) for value, argument in pairs])
+        return tree.Operation(BOOL, "i32.eq", [convert(body, value, type, argument) for value, argument in pairs])
     raise body.error(node, Code.ARGUMENTS, "ReferenceEquals takes two objects of one class")
 
 

@@ -180,7 +180,7 @@ def _equality(body: Body, left: tree.Node, right: tree.Node, at: int) -> tree.No
         pairs = zip(lefts, rights, strict=True)
         return tree.after(setup, tree.all_of([convert(body, binary(body, "==", a, b, at), BOOL, at) for a, b in pairs]))
     is_same_class = type.is_reference and type.key == right.type.key
-    return tree.Operation(BOOL, "ref.eq", [left, right]) if is_same_class else None
+    return tree.Operation(BOOL, "i32.eq", [left, right]) if is_same_class else None
 
 
 def _kept_parts(body: Body, value: tree.Node, setup: list[tree.Node]) -> list[tree.Node]:

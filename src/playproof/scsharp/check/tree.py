@@ -244,5 +244,5 @@ def any_of(conditions: Sequence[Node]) -> Node:
 def has_value(value: Node) -> Node:
     """Whether a value isn't null. One that can't be null is left unevaluated."""
     if value.type.is_reference:
-        return Not(BOOL, Operation(BOOL, "ref.is_null", [value]))
+        return Not(BOOL, Operation(BOOL, "i32.eqz", [value]))
     return Part(BOOL, value, 0) if isinstance(value.type, NullableType) else TRUE

@@ -77,8 +77,8 @@ def _choose(w: Writer, node: tree.Choose) -> None:
         branch(w, condition, w.frame.labels[first.label], True)
         return
     slots = w.layout.slots(node.type)
-    is_number = len(slots) == 1 and not slots[0].is_reference and node.type is not BOOL
-    if len(node.arms) == 1 and is_number and _is_free(first) and _is_free(node.otherwise):
+    is_single = len(slots) == 1 and node.type is not BOOL
+    if len(node.arms) == 1 and is_single and _is_free(first) and _is_free(node.otherwise):
         w.value(condition)
         (chosen,) = w.stash(w.layout.slots(BOOL))
         w.value(first)
@@ -112,12 +112,11 @@ def _loop(w: Writer, node: tree.Loop) -> None:
         frame.loops += ((unit.source.line_of(node.at), node.is_counted),)
     w.is_hot |= w.module.is_optimised and unit.kind != HIDDEN and "Test" not in function.attributes
     top = w.label()
-    w.hoister.open(node)
-    w.add(f"loop {top}")
-    w.step(node.at)
+    w.open_loop(top)
+    if "Unmetered" not in function.context.owner.node.attributes or unit.is_user:
+        w.step(node.at)
     run(w, node.body)
-    w.add(f"br {top} end")
-    w.hoister.close()
+    w.close_loop(top)
     frame.loops, w.is_hot = outer
 
 

@@ -7,17 +7,18 @@ from playproof.scsharp.check.strings import Concatenation
 from playproof.scsharp.check.symbols import Function, Variable
 from playproof.scsharp.check.types import VOID, DelegateType
 from playproof.scsharp.emit.control import run
-from playproof.scsharp.emit.heap import INTRINSICS
-from playproof.scsharp.emit.layout import Slots, TooLarge, reference, types_of
+from playproof.scsharp.emit.layout import HOLDS_RECEIVER, REFERENCE, SECOND_WORD, Slots, TooLarge, record_of, types_of
 from playproof.scsharp.emit.places import (
     Locals,
     Place,
     create_variable,
+    fields_of,
     held,
     in_locals,
     is_this,
-    locate,
     null_message,
+    push_all,
+    referenced,
     variable_place,
     variable_shape,
 )
@@ -31,7 +32,8 @@ Shapes = tuple[Place | int, ...]
 # A user's function is inlined if its body has at most this many characters.
 SMALL_FUNCTION = 160
 DEEPEST_INLINING = 4
-_CLOSURE = reference("$closure")
+ANY_LAMBDA = "any lambda"
+"""What a call through a delegate counts as calling."""
 
 
 def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
@@ -53,15 +55,16 @@ def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
 
     if function.initialises is not None:
         flag = w.module.statics.flag(function)
-        w.add(f"global.get {flag} br_if 0 i32.const 1 global.set {flag}")
+        w.add(f"global.get {flag} if return end i32.const 1 global.set {flag}")
     _check_receiver(w, function)
     start = len(w.code)
+    w.add("")
     run(w, function.body)
     w.add(w.frame.exit if function.result is VOID else "unreachable")
     if function.is_user and w.makes_calls:
         end = len(w.code)
         _enter(w)
-        w.code[start:] = w.code[end:] + w.code[start:end]
+        w.code[start], w.code[end:] = " ".join(w.code[end:]), []
     results = w.layout.slots(function.result) + tuple(slot for place in handed_back for slot in place.slots)
     if max(len(results), w.parameter_count) > MAX_VALUES_PER_CALL:
         raise TooLarge(f"'{function.name}' takes more than {MAX_VALUES_PER_CALL} values")
@@ -70,8 +73,9 @@ def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
 
 def _receive(w: Writer, parameter: Variable, names: tuple[str, ...]) -> None:
     if parameter.needs_cell:
+        cell = create_variable(w, parameter)
         w.get(names)
-        create_variable(w, parameter).store(w)
+        cell.store(w)
     else:
         w.frame.places[parameter] = in_locals(w.layout.slots(parameter.type), names)
 
@@ -82,14 +86,8 @@ def _receive_captures(w: Writer, function: Function) -> None:
     if not function.is_lambda:
         names = w.parameters(slots)
     else:
-        (closure,), names = w.parameters((_CLOSURE,)), w.borrow(slots)
-        if slots:
-            type_name = w.layout.closure(slots, function.holds_receiver)
-            (own,) = w.borrow((reference(type_name),))
-            w.add(f"local.get {closure} ref.cast (ref {type_name}) local.set {own}")
-            for index, name in enumerate(names, 1):
-                w.add(f"local.get {own} struct.get {type_name} {index}")
-                w.add(f"ref.cast {slots[0].value} " * function.holds_receiver + f"local.set {name}")
+        fields_of(record_of(slots), w.parameters((REFERENCE,))).load(w)
+        names = w.stash(slots)
     for variable, shape in shapes.items():
         count = len(shape.operand_slots)
         w.frame.places[variable], names = shape.on(names[:count]), names[count:]
@@ -124,28 +122,36 @@ def _call(w: Writer, node: tree.Call) -> None:
         if "Wasm" in function.attributes:
             w.value(tree.Operation(node.type, function.attributes["Wasm"][0], node.arguments))
             return
-        if "Intrinsic" in function.attributes and function.method:
-            arguments = [held(w, argument) for argument in node.arguments]
-            INTRINSICS[function.method.name](w, function.context.type_arguments["T"], arguments)
+        if "Calls" in function.attributes:
+            push_all(w, node.arguments)
+            w.call_runtime(function.attributes["Calls"][0], node.at)
+            return
+        if "Fails" in function.attributes and not w.is_failing:
+            _call_to_fail(w, node)
             return
     if w.is_hot and _is_worth_inlining(w, function):
         _inline(w, node)
         return
-    places: list[Place] = []
-    for argument in node.arguments:
-        if isinstance(argument, tree.Reference):
-            places.append(_referenced(w, argument))
-        else:
-            w.value(argument)
+    places = push_all(w, node.arguments)
     passed = [place for index, place in enumerate(places) if not _is_alias(places, index)]
     for place in (*passed, *(variable_place(w, variable) for variable in function.captures)):
         w.get(place.operands)
     shapes = tuple(places.index(place) if _is_alias(places, i) else place.shape for i, place in enumerate(places))
     is_hot = (w.is_hot or function is w.frame.function) and not _ends_heat(function)
     w.pass_depth(node.at)
-    w.add(f"call {w.module.request(function, shapes, is_hot)}")
+    w.call(w.module.request(function, shapes, is_hot))
     w.set([name for place in passed if isinstance(place, Locals) for name in place.operands])
     w.makes_calls = True
+
+
+def _call_to_fail(w: Writer, node: tree.Call) -> None:
+    """Nothing is collected while a failure's message is made, so code that only allocates there needs no roots."""
+    if not all(isinstance(argument, (tree.Constant, tree.Local)) for argument in node.arguments):
+        w.add("i32.const 1 global.set $failing")
+    before = w.is_hot
+    w.is_hot, w.is_failing = False, True
+    _call(w, node)
+    w.is_hot, w.is_failing = before, False
 
 
 def _is_alias(places: Sequence[Place], index: int) -> bool:
@@ -157,14 +163,9 @@ def _ends_heat(function: Function) -> bool:
     return "Hook" in function.attributes or function.context.owner.library_name in ("Errors", "Assertion", "Dimensions")
 
 
-def _referenced(w: Writer, argument: tree.Reference) -> Place:
-    place, at = locate(w, argument.place)
-    return place.checked(w, at)
-
-
 @emits(tree.Alias)
 def _alias(w: Writer, node: tree.Alias) -> None:
-    place = _referenced(w, node.reference)
+    place = referenced(w, node.reference)
     if not isinstance(place, Locals):
         w.get(place.operands)
         place = place.on(tuple(map(w.new_local, place.operand_slots)))
@@ -195,14 +196,14 @@ def _inline(w: Writer, node: tree.Call) -> None:
     places = {}
     for parameter, argument in zip(function.parameters, node.arguments, strict=True):
         if isinstance(argument, tree.Reference):
-            places[parameter] = _referenced(w, argument)
+            places[parameter] = referenced(w, argument)
         elif parameter.is_reassigned:
             w.value(argument)
             places[parameter] = in_locals(w.layout.slots(parameter.type), w.stash(w.layout.slots(parameter.type)))
         else:
             places[parameter] = in_locals(w.layout.slots(parameter.type), held(w, argument))
     end = w.label()
-    w.frame = Frame(function, w.sites(node.at), outer, places, exit=f"br {end}", loops_around=len(w.hoister.loops))
+    w.frame = Frame(function, w.sites(node.at), outer, places, exit=f"br {end}")
     if function.this and not is_this(node.arguments[0]):
         _check_receiver(w, function)
     w.add(f"block {end} {types_of(w.layout.slots(function.result), 'result')}")
@@ -218,15 +219,16 @@ def _closure(w: Writer, node: tree.Closure) -> None:
     else:
         places = [variable_place(w, variable) for variable in node.function.captures]
     index = w.module.table_index(node.function)
+    record = record_of(tuple(slot for place in places for slot in place.operand_slots))
     if not places:
-        w.add(f"global.get $lambda{index}")
+        w.add(f"i32.const {w.module.data.add(record.shape, index)}")
         return
-    w.mark(node.at)
-    w.add(f"i32.const {index}")
+    w.allocate(record, node.at, index << 32 | HOLDS_RECEIVER * node.function.holds_receiver)
+    closure = w.stash((REFERENCE,))
     for place in places:
         w.get(place.operands)
-    slots = tuple(slot for place in places for slot in place.operand_slots)
-    w.add(f"struct.new {w.layout.closure(slots, node.function.holds_receiver)}")
+    fields_of(record, closure).store(w)
+    w.get(closure)
 
 
 @emits(tree.Invoke)
@@ -234,12 +236,12 @@ def _invoke(w: Writer, node: tree.Invoke) -> None:
     type = node.delegate.type
     assert isinstance(type, DelegateType)
     (delegate,) = held(w, node.delegate)
-    for argument in node.arguments:
-        w.value(argument)
+    push_all(w, node.arguments)
     w.fail_if_null(delegate, null_message("( )", type), node.at)
     w.add(f"local.get {delegate}")
     w.pass_depth(node.at)
-    takes = (*(slot for parameter in type.parameters for slot in w.layout.slots(parameter)), _CLOSURE)
-    w.add(f"local.get {delegate} struct.get $closure 0")
-    w.add(f"call_indirect {types_of(takes, 'param')} (param i32) {types_of(w.layout.slots(type.result), 'result')}")
+    takes = (*(slot for parameter in type.parameters for slot in w.layout.slots(parameter)), REFERENCE)
+    w.add(f"local.get {delegate} {SECOND_WORD}")
+    gives = types_of(w.layout.slots(type.result), "result")
+    w.call(ANY_LAMBDA, f"call_indirect {types_of(takes, 'param')} (param i32) {gives}")
     w.makes_calls = True

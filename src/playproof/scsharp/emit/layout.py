@@ -1,81 +1,96 @@
-"""How values are held. Each is a row of slots: structs, tuples and nullable values are never on the heap."""
+"""How values are held. Each is a row of slots: structs, tuples and nullable values are never on the heap.
+
+A reference is an address in linear memory, or 0 for null. What it points to starts with two words. The first is its
+shape, which the collector reads: the size of an item, whether there are many, and how many references an item starts
+with. The second is an array's length, or a closure's function. The items follow.
+"""
+
+from functools import lru_cache
 
 from msgspec import Struct
 
 from playproof.scsharp.check.symbols import DeclaredType, Field
-from playproof.scsharp.check.types import (
-    BOOL,
-    CHAR,
-    STRING,
-    VOID,
-    ArrayType,
-    DelegateType,
-    Primitive,
-    Type,
-)
+from playproof.scsharp.check.types import BOOL, CHAR, VOID, ArrayType, Primitive, Type
 from playproof.scsharp.check.world import World
-from playproof.scsharp.limits import MAX_NESTING, MAX_VALUES_PER_STRUCT
+from playproof.scsharp.limits import MAX_NESTING, MAX_VALUES_PER_OBJECT, MAX_VALUES_PER_STRUCT
+
+HEADER_BYTES = 8
+SECOND_WORD = "i32.load offset=4"
+_IS_ARRAY = 0x8000
+HOLDS_RECEIVER = 0x4000
+"""In the shape of a delegate that was made from an object's method, and so equals another such."""
 
 
 class Slot(Struct, frozen=True):
     value: str
     """Its type in a local or on the stack."""
-    storage: str
-    """Its type in a field or an array."""
-    unpack: str = ""
-    """The suffix of the instruction that reads a packed field."""
-
-    @property
-    def is_reference(self) -> bool:
-        return self.value.startswith("(")
+    size: int
+    load: str
+    store: str
+    is_reference: bool = False
 
     @property
     def zero(self) -> str:
-        return "ref.null none" if self.is_reference else f"{self.value}.const 0"
+        return f"{self.value}.const 0"
 
-    @property
-    def size(self) -> int:
-        return 4 if self.is_reference else int(self.storage[1:]) // 8
+
+def _number(value: str, bits: int, is_signed: bool = True) -> Slot:
+    if bits >= 32:
+        return Slot(value, bits // 8, f"{value}.load", f"{value}.store")
+    return Slot(value, bits // 8, f"i32.load{bits}_{'s' if is_signed else 'u'}", f"i32.store{bits}")
 
 
 Slots = tuple[Slot, ...]
-I32 = Slot("i32", "i32")
-I64 = Slot("i64", "i64")
-
-
-def reference(name: str) -> Slot:
-    return Slot(f"(ref null {name})", f"(ref null {name})")
+I32 = _number("i32", 32)
+I64 = _number("i64", 64)
+REFERENCE = Slot("i32", 4, "i32.load", "i32.store", is_reference=True)
 
 
 def types_of(slots: Slots, keyword: str) -> str:
-    return f"({keyword} {' '.join(slot.value for slot in slots)})" if slots else ""
-
-
-class ArrayLayout(Struct, frozen=True):
-    """Items of several slots are kept as a struct of one array for each slot."""
-
-    name: str
-    slots: Slots
-    columns: tuple[str, ...]
-
-    def column(self, index: int) -> str:
-        """The code that turns the array on the stack into one of its columns."""
-        return f"struct.get {self.name} {index}" if len(self.columns) > 1 else ""
+    return f"({keyword} {' '.join([slot.value for slot in slots])})" if slots else ""
 
 
 class TooLarge(Exception):
-    """A value has more slots than a function can take."""
+    """A value has more slots than a function can take or an object can hold."""
+
+
+class Record(Struct, frozen=True):
+    """The slots of an object, or of one item of an array, as they lie in memory."""
+
+    slots: Slots
+    offsets: tuple[int, ...]
+    """From the start of the header."""
+    size: int
+    shape: int
+
+    @property
+    def array_shape(self) -> int:
+        return self.shape | _IS_ARRAY
+
+
+@lru_cache(4096)
+def record_of(slots: Slots) -> Record:
+    if len(slots) > MAX_VALUES_PER_OBJECT:
+        raise TooLarge(f"an object holds more than {MAX_VALUES_PER_OBJECT:,} values")
+    offsets, size = [0] * len(slots), 0
+    for index, slot in sorted(enumerate(slots), key=lambda entry: (not entry[1].is_reference, -entry[1].size)):
+        size = aligned(size, slot.size)
+        offsets[index] = HEADER_BYTES + size
+        size += slot.size
+    size = aligned(size, max((slot.size for slot in slots), default=1))
+    return Record(slots, tuple(offsets), size, size << 16 | slots.count(REFERENCE))
+
+
+def aligned(size: int, unit: int = HEADER_BYTES) -> int:
+    return size + -size % unit
 
 
 class Layout:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.definitions = {"$closure": "(sub (struct (field i32)))"}
-        self.hashed: set[str] = set()
-        """The classes whose objects are dictionary keys, and get a field for their number."""
         self._slots: dict[str, Slots] = {VOID.key: ()}
-        self._names: dict[str, str] = {}
-        self._deferred: list[Type] = []
+        self._objects: dict[str, Record] = {}
+        self._field_offsets: dict[Field, int] = {}
         self._depth = 0
 
     def slots(self, type: Type) -> Slots:
@@ -84,18 +99,12 @@ class Layout:
         return self._slots[type.key]
 
     def _lay_out(self, type: Type) -> Slots:
-        if isinstance(type, DelegateType):
-            return (reference("$closure"),)
         if type.is_reference:
-            return (reference(self.name(type)),)
+            return (REFERENCE,)
         if isinstance(type, DeclaredType) and type.is_enum:
             return self.slots(type.underlying)
         if isinstance(type, Primitive):
-            bits = 8 if type is BOOL else type.bits
-            is_packed = bits in (8, 16)
-            return (
-                Slot("i32", f"i{bits}", "_s" if type.signed else "_u") if is_packed else Slot(type.wasm, type.wasm),
-            )
+            return (_number(type.wasm, 8 if type is BOOL else type.bits or int(type.wasm[1:]), type.signed),)
         self._depth += 1
         slots = self._of_parts(type) if self._depth < MAX_NESTING else None
         self._depth -= 1
@@ -107,58 +116,19 @@ class Layout:
         return tuple(slot for part in self.world.parts(type) for slot in self.slots(part))
 
     def offset(self, type: Type, part: int) -> int:
+        """The index of the part's first slot."""
         return sum(len(self.slots(before)) for before in self.world.parts(type)[:part])
 
     def field_offset(self, field: Field) -> int:
-        return self.offset(field.owner, self.world.instance_fields(field.owner).index(field))
+        if field not in self._field_offsets:
+            self._field_offsets[field] = self.offset(field.owner, self.world.instance_fields(field.owner).index(field))
+        return self._field_offsets[field]
 
-    def identity_field(self, type: Type) -> int:
-        self.hashed.add(type.key)
-        return len(self._of_parts(type))
+    def object(self, type: Type) -> Record:
+        if type.key not in self._objects:
+            self._objects[type.key] = record_of(self._of_parts(type))
+        return self._objects[type.key]
 
-    def name(self, type: Type) -> str:
-        """Of a class's or an array's heap type. One that may refer to itself is defined later."""
-        element = CHAR if type is STRING else type.element if isinstance(type, ArrayType) else None
-        if element and (element.is_reference or isinstance(element, Primitive)):
-            return self._column(self.slots(element)[0])
-        if type.key not in self._names:
-            self._names[type.key] = f"$t{len(self._names)}"
-            self._deferred.append(type)
-        return self._names[type.key]
-
-    def define(self, definition: str) -> str:
-        if definition not in self._names:
-            self._names[definition] = f"$t{len(self._names)}"
-            self.definitions[self._names[definition]] = definition
-        return self._names[definition]
-
-    def _column(self, slot: Slot) -> str:
-        return self.define(f"(array (mut {slot.storage}))")
-
-    def array(self, type: Type) -> ArrayLayout:
-        name, slots = self.name(type), self.slots(type.element if isinstance(type, ArrayType) else CHAR)
-        return ArrayLayout(name, slots, (name,) if len(slots) == 1 else tuple(map(self._column, slots)))
-
-    def cell(self, slots: Slots) -> str:
-        return self.define(_struct(slots))
-
-    def closure(self, slots: Slots, holds_receiver: bool = False) -> str:
-        """Delegates made from methods share one type, so that their receivers can be compared."""
-        fields = "(field eqref)" if holds_receiver else " ".join(f"(field {slot.value})" for slot in slots)
-        return self.define(f"(sub final $closure (struct (field i32) {fields}))")
-
-    def finish(self) -> str:
-        for type in self._deferred:
-            if isinstance(type, ArrayType):
-                array = self.array(type)
-                columns = " ".join(f"(field (ref {column}))" for column in array.columns)
-                is_split = len(array.slots) > 1
-                definition = f"(struct {columns})" if is_split else f"(array (mut {array.slots[0].storage}))"
-            else:
-                definition = _struct(self._of_parts(type) + (I32,) * (type.key in self.hashed))
-            self.definitions[self._names[type.key]] = definition
-        return "(rec\n" + "\n".join(f"(type {name} {text})" for name, text in self.definitions.items()) + ")"
-
-
-def _struct(slots: Slots) -> str:
-    return "(struct " + " ".join(f"(field (mut {slot.storage}))" for slot in slots) + ")"
+    def item(self, type: Type) -> Record:
+        """Of an array or a string."""
+        return record_of(self.slots(type.element if isinstance(type, ArrayType) else CHAR))

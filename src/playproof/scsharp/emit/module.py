@@ -1,22 +1,36 @@
 """Writes the module: the functions that the exports reach, and the data that they share."""
 
-import struct
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 
 from playproof.scsharp.check.functions import check_reachable
 from playproof.scsharp.check.program import CheckedProgram
 from playproof.scsharp.check.symbols import Function
-from playproof.scsharp.check.types import INT, STRING, ArrayType
+from playproof.scsharp.check.types import STRING
 from playproof.scsharp.check.world import World
 from playproof.scsharp.diagnostics import Code, CompilerFault
-from playproof.scsharp.emit.effects import EffectFinder
-from playproof.scsharp.emit.functions import Shapes, write_function
+from playproof.scsharp.emit import heap  # noqa: F401 - registers its emitters
+from playproof.scsharp.emit.data import Data, escaped
+from playproof.scsharp.emit.functions import ANY_LAMBDA, Shapes, write_function
 from playproof.scsharp.emit.layout import Layout, Slots, TooLarge, types_of
+from playproof.scsharp.emit.roots import Body, callers_of, with_roots
 from playproof.scsharp.emit.statics import Statics
 from playproof.scsharp.emit.writer import Writer
 from playproof.scsharp.limits import MAX_EMITTED_PIECES
-from playproof.scsharp.program import STACK_ADDRESS, Program, Site, TestFunction
+from playproof.scsharp.program import (
+    INITIAL_MEMORY_BYTES,
+    KIND_ADDRESS,
+    ROOTS_ADDRESS,
+    STACK_ADDRESS,
+    Program,
+    Site,
+    TestFunction,
+)
+
+PAGE_BYTES = 65536
+# A failure leaves all of these as they were at that moment.
+_RESET = f"""(func $reset i32.const {KIND_ADDRESS} i32.const 0 i32.store i32.const {STACK_ADDRESS} i32.const 0 i32.store
+i32.const {ROOTS_ADDRESS} global.set $roots i32.const 0 global.set $failing)"""
 
 
 def emit_program(checked: CheckedProgram, is_optimised: bool) -> Program:
@@ -39,7 +53,7 @@ class Module:
     def __init__(self, world: World, is_optimised: bool) -> None:
         self.world = world
         self.is_optimised = is_optimised
-        self.effects = EffectFinder()
+        self.data = Data()
         self.layout = Layout(world)
         self.statics = Statics(self)
         self.sites = {Site("", 0, ""): 0}
@@ -47,22 +61,21 @@ class Module:
         self._hot: set[str] = set()
         self._waiting: dict[str, tuple[Function, Shapes]] = {}
         self._order: deque[str] = deque()
-        self._code: dict[str, str] = {}
+        self._bodies: dict[str, Body] = {}
         self._pieces = 0
         self._exports: list[str] = []
         self._lambdas: dict[Function, int] = {}
         self._literals: dict[str, int] = {}
-        self._data = bytearray()
 
     def site(self, site: Site) -> int:
         return self.sites.setdefault(site, len(self.sites))
 
     def literal(self, text: str) -> int:
-        return self._literals.setdefault(text, len(self._literals))
-
-    def add_data(self, data: bytes) -> int:
-        self._data += data
-        return len(self._data) - len(data)
+        """The string's address."""
+        if text not in self._literals:
+            units = text.encode("utf-16-le", "surrogatepass")
+            self._literals[text] = self.data.add(self.layout.item(STRING).array_shape, len(units) // 2, units)
+        return self._literals[text]
 
     def table_index(self, function: Function) -> int:
         self.request(function, is_hot=True)
@@ -86,7 +99,7 @@ class Module:
         return self._names[name]
 
     def _runtime_function(self, name: str) -> Function:
-        function = self.world.library_function("Runtime", name)
+        function = self.world.library_function(*name.partition(".")[::2])
         for reached in check_reachable(self.world, [function]):
             if reached.problems:
                 raise CompilerFault(f"The library doesn't compile: {reached.problems[0]}")
@@ -99,7 +112,7 @@ class Module:
             name = self._names[key] = f"$h{len(self._names)}"
             writer = Writer(self, None, is_hot=True)
             write(writer, writer.parameters(takes))
-            self._code[name] = writer.finish(name, gives)
+            self._bodies[name] = writer.finish(name, gives)
         return self._names[key]
 
     def export(self, name: str, functions: Sequence[Function]) -> None:
@@ -107,8 +120,7 @@ class Module:
         signature = types_of(takes, "param") + types_of(self.layout.slots(functions[0].result), "result")
         arguments = "".join(f"local.get {index} " for index in range(len(takes)))
         calls = " ".join(f"{arguments}i32.const {STACK_ADDRESS} call {self.request(f)}" for f in functions)
-        reset = f"i32.const 0 i32.const 0 i32.store i32.const {STACK_ADDRESS} i32.const 0 i32.store"
-        self._exports.append(f'(func (export "{_escaped(name.encode())}") {signature} {reset} {calls})')
+        self._exports.append(f'(func (export "{escaped(name.encode())}") {signature} call $reset {calls})')
 
     def _write_waiting(self) -> None:
         while self._order:
@@ -116,7 +128,7 @@ class Module:
             function, shapes = self._waiting.pop(name)
             writer = Writer(self, function, name in self._hot)
             try:
-                self._code[name] = writer.finish(name, write_function(writer, function, shapes))
+                self._bodies[name] = writer.finish(name, write_function(writer, function, shapes))
                 self._pieces += len(writer.code)
                 if self._pieces > MAX_EMITTED_PIECES:
                     raise TooLarge("the program is too large once it is compiled")
@@ -129,49 +141,26 @@ class Module:
     def finish(self) -> str:
         self._write_waiting()
         if (self.world.library_function("Runtime", "Print"), ()) in self._names:
-            self.export("output", [self._runtime_function("Output")])
-            self._write_waiting()
-        literals = self._literal_function()
-        lambdas = " ".join(self._names[function, ()] for function in self._lambdas)
-        shared = [
-            f"(global $lambda{index} (ref $closure) (struct.new $closure (i32.const {index})))"
-            for function, index in self._lambdas.items()
-            if not function.captures
-        ]
+            self.export("output", [self._runtime_function("Runtime.Output")])
+        allocator = self.runtime("Heap.New")
+        open_large_frame = self.runtime("Collector.OpenLargeFrame")
+        self._write_waiting()
+        lambdas = [self._names[function, ()] for function in self._lambdas]
+        calls = {name: [callee for _, callee in body.calls] for name, body in self._bodies.items()}
+        collecting = callers_of(allocator, calls | {ANY_LAMBDA: lambdas})
         return "\n".join(
             [
                 "(module",
-                self.layout.finish(),
-                '(memory (export "memory") 1)',
+                f'(memory (export "memory") {INITIAL_MEMORY_BYTES // PAGE_BYTES})',
                 f'(global $steps (export "steps") (mut i64) (i64.const {2**63 - 1}))',
-                "(global $objects (mut i32) (i32.const 0))",
-                f"(table funcref (elem {lambdas}))",
+                "(global $roots (mut i32) (i32.const 0)) (global $failing (mut i32) (i32.const 0))",
+                f"(table funcref (elem {' '.join(lambdas)}))",
                 *self.statics.declarations,
-                *shared,
+                self.statics.copier(),
+                _RESET,
                 *self._exports,
-                *self._code.values(),
-                literals,
-                f'(data $data "{_escaped(self._data)}"))',
+                *(with_roots(body, collecting, open_large_frame) for body in self._bodies.values()),
+                self.data.segment(),
+                ")",
             ]
         )
-
-    def _literal_function(self) -> str:
-        """A string is made when it is first used, so that a fresh instance costs next to nothing."""
-        string, pool, table = (self.layout.name(type) for type in (STRING, ArrayType(STRING), ArrayType(INT)))
-        bounds = []
-        for text in self._literals:
-            units = text.encode("utf-16-le", "surrogatepass")
-            bounds += [self.add_data(units), len(units) // 2]
-        start = self.add_data(struct.pack(f"<{len(bounds)}I", *bounds))
-        return f"""(global $literals (ref {pool}) (array.new_default {pool} (i32.const {len(self._literals)})))
-(func $literal (param $number i32) (result (ref null {string})) (local $text (ref null {string}))
-(local $bounds (ref null {table}))
-global.get $literals local.get $number array.get {pool} br_on_non_null 0
-local.get $number i32.const 8 i32.mul i32.const {start} i32.add i32.const 2 array.new_data {table} $data
-local.tee $bounds i32.const 0 array.get {table} local.get $bounds i32.const 1 array.get {table}
-array.new_data {string} $data local.set $text
-global.get $literals local.get $number local.get $text array.set {pool} local.get $text)"""
-
-
-def _escaped(data: bytes | bytearray) -> str:
-    return "\\" + data.hex("\\") if data else ""

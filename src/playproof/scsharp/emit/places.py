@@ -4,12 +4,14 @@ A function with a `ref` parameter is written once for each shape of place that i
 operands as arguments. A local variable's place is passed by value and handed back, which nobody else can notice.
 """
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.symbols import Variable
-from playproof.scsharp.emit.layout import I32, ArrayLayout, Slots, reference
+from playproof.scsharp.emit.layout import I32, REFERENCE, SECOND_WORD, Record, Slots, record_of
 from playproof.scsharp.emit.writer import Writer
 
 
@@ -17,8 +19,8 @@ class Place(Struct, frozen=True):
     slots: Slots
     operands: tuple[str, ...]
     """The locals that select it."""
-    first: int
-    """The index of its first slot in what holds it."""
+    offsets: tuple[int, ...]
+    """Where each slot lies in what holds it."""
     is_checked: bool
     """Whether it is known to exist."""
 
@@ -33,26 +35,23 @@ class Place(Struct, frozen=True):
     def on(self, operands: tuple[str, ...]) -> "Place":
         return replace(self, operands=operands)
 
-    def part(self, offset: int, count: int) -> "Place":
-        return replace(self, slots=self.slots[offset : offset + count], first=self.first + offset)
+    def part(self, first: int, count: int) -> "Place":
+        return replace(self, slots=self.slots[first : first + count], offsets=self.offsets[first : first + count])
 
     def checked(self, w: Writer, at: int | None) -> "Place":
-        if self.is_checked:
-            return self
-        self._check(w, at)
-        return replace(self, is_checked=True)
+        """Fails if it doesn't exist."""
+        return self
 
     def load(self, w: Writer, at: int | None = None) -> None:
-        if w.is_hot or not self._is_bulky:
+        if w.is_hot or self.is_checked:
             self.checked(w, at)._load(w)
             return
         w.get(self.operands)
-        at = None if self.is_checked else at
         w.call_helper(("load", self.shape), self.operand_slots, self.slots, lambda h, names: self.on(names).load(h), at)
 
     def store(self, w: Writer, at: int | None = None) -> None:
         """Takes the value from the stack."""
-        if w.is_hot or not self._is_bulky:
+        if w.is_hot or self.is_checked:
             self.checked(w, at)._store(w)
             return
 
@@ -61,16 +60,7 @@ class Place(Struct, frozen=True):
             self.on(names[len(self.slots) :]).store(helper)
 
         w.get(self.operands)
-        w.call_helper(
-            ("store", self.shape), self.slots + self.operand_slots, (), write, None if self.is_checked else at
-        )
-
-    @property
-    def _is_bulky(self) -> bool:
-        return not self.is_checked or any(slot.is_reference for slot in self.slots)
-
-    def _check(self, w: Writer, at: int | None) -> None:
-        raise NotImplementedError
+        w.call_helper(("store", self.shape), self.slots + self.operand_slots, (), write, at)
 
     def _load(self, w: Writer) -> None:
         raise NotImplementedError
@@ -84,8 +74,8 @@ class Locals(Place, frozen=True):
     def operand_slots(self) -> Slots:
         return self.slots
 
-    def part(self, offset: int, count: int) -> Place:
-        return in_locals(self.slots[offset : offset + count], self.operands[offset : offset + count])
+    def part(self, first: int, count: int) -> Place:
+        return in_locals(self.slots[first : first + count], self.operands[first : first + count])
 
     def load(self, w: Writer, at: int | None = None) -> None:
         w.get(self.operands)
@@ -95,78 +85,84 @@ class Locals(Place, frozen=True):
 
 
 def in_locals(slots: Slots, names: tuple[str, ...]) -> Place:
-    return Locals(slots, names, 0, True)
+    return Locals(slots, names, (), True)
 
 
 class Globals(Place, frozen=True):
     name: str
 
     def _load(self, w: Writer) -> None:
-        for index in range(self.first, self.first + len(self.slots)):
+        for index in self.offsets:
             w.add(f"global.get {self.name}.{index}")
 
     def _store(self, w: Writer) -> None:
-        for index in reversed(range(self.first, self.first + len(self.slots))):
+        for index in reversed(self.offsets):
             w.add(f"global.set {self.name}.{index}")
 
 
-class Fields(Place, frozen=True):
-    type_name: str
+class InMemory(Place, frozen=True):
+    @property
+    def _address(self) -> str:
+        raise NotImplementedError
+
+    def _load(self, w: Writer) -> None:
+        for slot, offset in zip(self.slots, self.offsets, strict=True):
+            w.add(f"{self._address} {slot.load} offset={offset}")
+
+    def _store(self, w: Writer) -> None:
+        for value, slot, offset in zip(w.stash(self.slots), self.slots, self.offsets, strict=True):
+            w.add(f"{self._address} local.get {value} {slot.store} offset={offset}")
+
+
+class Fields(InMemory, frozen=True):
     when_null: str = ""
 
     @property
     def operand_slots(self) -> Slots:
-        return (reference(self.type_name),)
+        return (REFERENCE,)
 
-    def _check(self, w: Writer, at: int | None) -> None:
+    @property
+    def _address(self) -> str:
+        return f"local.get {self.operands[0]}"
+
+    def checked(self, w: Writer, at: int | None) -> Place:
+        if self.is_checked:
+            return self
         w.fail_if_null(self.operands[0], self.when_null, at)
-
-    def _load(self, w: Writer) -> None:
-        for index, slot in enumerate(self.slots, self.first):
-            w.add(f"local.get {self.operands[0]} struct.get{slot.unpack} {self.type_name} {index}")
-
-    def _store(self, w: Writer) -> None:
-        for index, value in enumerate(w.stash(self.slots), self.first):
-            w.add(f"local.get {self.operands[0]} local.get {value} struct.set {self.type_name} {index}")
+        return Fields(self.slots, self.operands, self.offsets, True)
 
 
-class Item(Place, frozen=True):
-    array: ArrayLayout
+def fields_of(record: Record, operands: tuple[str, ...], index: int = 0) -> Fields:
+    """All of an object that is known to exist, or of such an item of an array."""
+    offsets = tuple(offset + index * record.size for offset in record.offsets) if index else record.offsets
+    return Fields(record.slots, operands, offsets, True)
+
+
+class Item(InMemory, frozen=True):
+    stride: int
 
     @property
     def operand_slots(self) -> Slots:
-        return reference(self.array.name), I32
+        return REFERENCE, I32
 
-    def _check(self, w: Writer, at: int | None) -> None:
-        (array, index), layout = self.operands, self.array
-        inside, outside = w.label(), w.label()
-        w.add(f"block {inside} block {outside} local.get {array} ref.is_null br_if {outside} {self._column(w, 0)}")
-        w.add(f"array.len local.get {index} i32.gt_u br_if {inside} end local.get {array} local.get {index}")
+    @property
+    def _address(self) -> str:
+        return f"local.get {self.operands[0]} local.get {self.operands[1]} i32.const {self.stride} i32.mul i32.add"
 
-        def write(helper: Writer, names: tuple[str, ...]) -> None:
-            helper.fail_if_null(names[0], null_message("[ ]", "array or string"), None)
-            helper.add(f"local.get {names[1]} local.get {names[0]} {layout.column(0)} array.len")
-            helper.fail("FailIndex", None)
-
-        w.call_helper(("outside", layout.name), self.operand_slots, (), write, at)
+    def checked(self, w: Writer, at: int | None) -> Place:
+        if self.is_checked:
+            return self
+        array, index = self.operands
+        w.add(f"local.get {index} local.get {array} {SECOND_WORD} i32.ge_u if local.get {array} local.get {index}")
+        w.call_helper("outside", self.operand_slots, (), _fail_outside, at)
         w.add("unreachable end")
+        return replace(self, is_checked=True)
 
-    def _column(self, w: Writer, index: int) -> str:
-        array, select = self.operands[0], self.array.column(index)
-        if select and array in w.hoister.levels:
-            return f"local.get {w.hoister.load(select, reference(self.array.columns[index]), 0, array)}"
-        return f"local.get {array} {select}"
 
-    def _select(self, w: Writer, column: int) -> str:
-        return f"{self._column(w, column)} local.get {self.operands[1]}"
-
-    def _load(self, w: Writer) -> None:
-        for index, slot in enumerate(self.slots, self.first):
-            w.add(f"{self._select(w, index)} array.get{slot.unpack} {self.array.columns[index]}")
-
-    def _store(self, w: Writer) -> None:
-        for index, value in enumerate(w.stash(self.slots), self.first):
-            w.add(f"{self._select(w, index)} local.get {value} array.set {self.array.columns[index]}")
+def _fail_outside(w: Writer, names: tuple[str, ...]) -> None:
+    w.fail_if_null(names[0], null_message("[ ]", "array or string"), None)
+    w.add(f"local.get {names[1]} local.get {names[0]} {SECOND_WORD}")
+    w.fail("FailIndex", None)
 
 
 def null_message(member: str, type: object) -> str:
@@ -175,14 +171,16 @@ def null_message(member: str, type: object) -> str:
 
 def variable_shape(w: Writer, variable: Variable) -> Place:
     slots = w.layout.slots(variable.type)
-    return Fields(slots, (), 0, True, w.layout.cell(slots)) if variable.needs_cell else in_locals(slots, ())
+    return fields_of(record_of(slots), ()) if variable.needs_cell else in_locals(slots, ())
 
 
 def create_variable(w: Writer, variable: Variable, is_lasting: bool = False) -> Place:
     shape = variable_shape(w, variable)
-    names = tuple(map(w.new_local, shape.operand_slots)) if is_lasting else w.borrow(shape.operand_slots)
-    if isinstance(shape, Fields):
-        w.add(f"struct.new_default {shape.type_name} local.set {names[0]}")
+    slots = shape.operand_slots
+    names = tuple(map(w.new_local, slots)) if is_lasting else w.borrow(slots, is_cleared=True)
+    if variable.needs_cell:
+        w.allocate(record_of(shape.slots), None)
+        w.set(names)
     place = w.frame.places[variable] = shape.on(names)
     return place
 
@@ -195,45 +193,46 @@ def variable_place(w: Writer, variable: Variable) -> Place:
 def held(w: Writer, node: tree.Node) -> tuple[str, ...]:
     """Locals that hold the node's value, and keep it whatever is evaluated next."""
     if isinstance(node, tree.Local) and not node.variable.is_reassigned and not node.variable.mode:
-        names = variable_place(w, node.variable).operands
-        if w.hoister.loops and node.type.is_reference:
-            fixed_reference(w, node)
-        return names
-    if name := fixed_reference(w, node):
-        return (name,)
+        return variable_place(w, node.variable).operands
     w.value(node)
     return w.stash(w.layout.slots(node.type))
 
 
-def fixed_reference(w: Writer, node: tree.Node) -> str | None:
-    """A local that holds the node's value throughout the loop that is being written, if there can be one."""
-    hoister = w.hoister
-    if not (hoister.loops and w.is_hot and node.type.is_reference):
-        return None
-    if isinstance(node, tree.Local):
-        variable = node.variable
-        place = None if variable.mode or variable.needs_cell else variable_place(w, variable)
-        return place.operands[0] if place and hoister.is_fixed(variable, place.operands[0]) else None
-    if not isinstance(node, (tree.Static, tree.FieldOf)) or (level := hoister.level_of_field(node.field.key)) is None:
-        return None
-    (slot,) = w.layout.slots(node.type)
-    if isinstance(node, tree.Static):
-        return (
-            None if node.initialiser else hoister.load(f"global.get {w.module.statics.prepare(w, node)}.0", slot, level)
-        )
-    holder = fixed_reference(w, node.target)
-    if holder is None:
-        return None
-    place = _field(w, node, (holder,))
-    place.checked(w, node.at)
-    return hoister.load(f"struct.get {place.type_name} {place.first}", slot, level, holder)
+def push_all(w: Writer, nodes: Sequence[tree.Node]) -> list[Place]:
+    """Leaves their values on the stack, except for `ref` arguments, whose places it gives.
+
+    The collector can't see that stack, so a reference also stays in a local while the later nodes may allocate.
+    """
+    places: list[Place] = []
+    waiting: list[str] = []
+    last = len(nodes) - 1
+    while last > 0 and isinstance(nodes[last], (tree.Local, tree.Constant, tree.Default)):
+        last -= 1
+    for index, node in enumerate(nodes):
+        if isinstance(node, tree.Reference):
+            places.append(referenced(w, node))
+        elif index < last and REFERENCE in w.layout.slots(node.type) and not isinstance(node, tree.Constant):
+            names = held(w, node)
+            w.get(names)
+            waiting += names
+        else:
+            w.value(node)
+    if waiting:
+        w.keep_alive(waiting)
+    return places
 
 
-def _field(w: Writer, node: tree.FieldOf, operands: tuple[str, ...]) -> Fields:
+def referenced(w: Writer, argument: tree.Reference) -> Place:
+    place, at = locate(w, argument.place)
+    return place.checked(w, at)
+
+
+def _field(w: Writer, node: tree.FieldOf, slots: Slots) -> Fields:
     owner, is_checked = node.target.type, is_this(node.target)
     when_null = "" if is_checked else null_message("[ ]" if node.field.owner.rank else f"'{node.field.name}'", owner)
-    slots, first = w.layout.slots(node.type), w.layout.field_offset(node.field)
-    return Fields(slots, operands, first, is_checked, w.layout.name(owner), when_null)
+    first = w.layout.field_offset(node.field)
+    offsets = w.layout.object(owner).offsets[first : first + len(slots)]
+    return Fields(slots, held(w, node.target), offsets, is_checked, when_null)
 
 
 def is_this(node: tree.Node) -> bool:
@@ -249,11 +248,10 @@ def locate(w: Writer, node: tree.Node) -> tuple[Place, int | None]:
         whole, at = locate(w, node.target)
         return whole.part(w.layout.offset(node.target.type, node.index), len(slots)), at
     if isinstance(node, tree.Static):
-        return Globals(slots, (), 0, True, w.module.statics.prepare(w, node)), None
+        return Globals(slots, (), tuple(range(len(slots))), True, w.module.statics.prepare(w, node)), None
     if isinstance(node, tree.FieldOf):
-        return _field(w, node, held(w, node.target)), node.at
+        return _field(w, node, slots), node.at
     if isinstance(node, tree.Element):
-        return Item(
-            slots, held(w, node.array) + held(w, node.index), 0, False, w.layout.array(node.array.type)
-        ), node.at
+        item = record_of(slots)
+        return Item(slots, held(w, node.array) + held(w, node.index), item.offsets, False, item.size), node.at
     return in_locals(slots, held(w, node)), None

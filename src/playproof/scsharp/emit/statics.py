@@ -4,22 +4,20 @@ from typing import TYPE_CHECKING
 
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.symbols import Function
-from playproof.scsharp.check.types import STRING
-from playproof.scsharp.emit.layout import Layout
 from playproof.scsharp.emit.writer import Writer
 
 if TYPE_CHECKING:
     from playproof.scsharp.emit.module import Module
 
 
-def constant_code(layout: Layout, node: tree.Node) -> list[str] | None:
+def constant_code(module: "Module", node: tree.Node) -> list[str] | None:
     """One instruction for each slot, if the value needs nothing else."""
     if isinstance(node, tree.Default) or (isinstance(node, tree.Constant) and node.value is None):
-        return [slot.zero for slot in layout.slots(node.type)]
-    if isinstance(node, tree.Constant) and node.type is not STRING:
-        number = node.value
+        return [slot.zero for slot in module.layout.slots(node.type)]
+    if isinstance(node, tree.Constant):
+        number = module.literal(node.value) if isinstance(node.value, str) else node.value
         written = number.hex() if isinstance(number, float) else int(number or 0)
-        return [f"{layout.slots(node.type)[0].value}.const {written}"]
+        return [f"{module.layout.slots(node.type)[0].value}.const {written}"]
     return None
 
 
@@ -28,6 +26,7 @@ class Statics:
         self.module = module
         self.declarations: list[str] = []
         self._names: dict[str, str] = {}
+        self._references: list[str] = []
         self._flags: dict[Function, str] = {}
         self._start_values: dict[Function, dict[str, list[str]] | None] = {}
 
@@ -40,7 +39,8 @@ class Statics:
         if initialiser and not is_running and self._constants(initialiser) is None:
             w.add(f"global.get {self.flag(initialiser)} i32.eqz if")
             w.pass_depth(node.at)
-            w.add(f"call {self.module.request(initialiser)} end")
+            w.call(self.module.request(initialiser))
+            w.add("end")
         return self._names[field.key]
 
     def flag(self, initialiser: Function) -> str:
@@ -57,6 +57,17 @@ class Statics:
         starts = (constants or {}).get(node.field.key) or [slot.zero for slot in slots]
         for index, (slot, start) in enumerate(zip(slots, starts, strict=True)):
             self.declarations.append(f"(global {name}.{index} (mut {slot.value}) ({start}))")
+            if slot.is_reference:
+                self._references.append(f"{name}.{index}")
+
+    def copier(self) -> str:
+        """The function with which the collector copies them to an address, to follow them. It gives the end."""
+        copies = "".join(
+            f" local.get 0 global.get {name} i32.store offset={4 * index}"
+            for index, name in enumerate(self._references)
+        )
+        end = f"local.get 0 i32.const {4 * len(self._references)} i32.add"
+        return f"(func $copy_statics (param i32) (result i32){copies} {end})"
 
     def _constants(self, initialiser: Function) -> dict[str, list[str]] | None:
         """The start values, if they are all constant: then the initialiser never needs to run."""
@@ -66,7 +77,7 @@ class Statics:
             for statement in initialiser.body.statements:
                 match statement:
                     case tree.Assign(place=tree.Static(field=field), value=value):
-                        if code := constant_code(self.module.layout, value):
+                        if code := constant_code(self.module, value):
                             values[field.key] = code
             self._start_values[initialiser] = values if len(values) == len(initialiser.body.statements) else None
         return self._start_values[initialiser]

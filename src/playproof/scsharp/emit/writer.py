@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.symbols import Function, Variable
-from playproof.scsharp.emit.hoisting import Hoister
-from playproof.scsharp.emit.layout import I64, Slot, Slots, types_of
+from playproof.scsharp.emit.layout import HEADER_BYTES, I64, Record, Slot, Slots, aligned, types_of
+from playproof.scsharp.emit.roots import Body, Life
 from playproof.scsharp.program import Site
 
 if TYPE_CHECKING:
@@ -38,8 +38,6 @@ class Frame(Struct):
     labels: dict[tree.Label, str] = {}
     loops: tuple[tuple[int, bool], ...] = ()
     exit: str = "return"
-    loops_around: int = 0
-    """How many loops were open where it was inlined."""
 
 
 class Writer:
@@ -48,15 +46,19 @@ class Writer:
         self.layout = module.layout
         self.frame = Frame(function)
         self.is_hot = is_hot
-        self.hoister = Hoister(self)
+        self.is_failing = False
         self.makes_calls = False
         self.code: list[str] = []
         self.add = self.code.append
         self._declarations: list[str] = []
         self._parameters: list[str] = []
         self._labels = 0
-        self._free: dict[str, list[str]] = {}
+        self._free: dict[Slot, list[str]] = {}
         self._borrowed: list[tuple[str, Slot]] = []
+        self._lives: list[Life] = []
+        self._calls: list[tuple[int, str]] = []
+        self._loops: list[list[int]] = []
+        self._open_loops = 0
 
     def value(self, node: tree.Node) -> None:
         """Leaves the node's slots on the stack."""
@@ -67,26 +69,47 @@ class Writer:
         return f"$b{self._labels}"
 
     def parameters(self, slots: Slots) -> tuple[str, ...]:
-        names = tuple(f"$p{len(self._parameters) + index}" for index in range(len(slots)))
-        self._parameters += [f"(param {name} {slot.value})" for name, slot in zip(names, slots, strict=True)]
-        return names
+        names = []
+        for slot in slots:
+            local = self._new_name(slot)
+            self._parameters.append(f"(param {local} {slot.value})")
+            names.append(self._begin_life(local, 0, is_parameter=True) if slot.is_reference else local)
+        return tuple(names)
 
     @property
     def parameter_count(self) -> int:
         return len(self._parameters)
 
-    def new_local(self, slot: Slot) -> str:
-        name = f"$v{len(self._declarations)}"
-        self._declarations.append(f"(local {name} {slot.value})")
-        return name
+    def _new_name(self, slot: Slot) -> str:
+        return f"${'r' if slot.is_reference else 'v'}{len(self._parameters) + len(self._declarations)}"
 
-    def borrow(self, slots: Slots) -> tuple[str, ...]:
-        """Locals until the next `release`. Cranelift's time grows with locals times blocks, so they are reused."""
+    def _declare(self, slot: Slot) -> str:
+        local = self._new_name(slot)
+        self._declarations.append(f"(local {local} {slot.value})")
+        return local
+
+    def _begin_life(self, local: str, loops_around: int, is_parameter: bool = False) -> str:
+        self._lives.append(Life(local, loops_around, is_parameter))
+        return f"{local}(;{len(self._lives) - 1};)"
+
+    def new_local(self, slot: Slot) -> str:
+        """One that lasts until the function ends."""
+        local = self._declare(slot)
+        return self._begin_life(local, 0) if slot.is_reference else local
+
+    def borrow(self, slots: Slots, is_cleared: bool = False) -> tuple[str, ...]:
+        """Locals until the next `release`. Cranelift's time grows with locals times blocks, so they are reused.
+
+        What may be read before it is assigned has to be cleared: a reference that was left there may have been freed.
+        """
         names = []
         for slot in slots:
-            free = self._free.get(slot.value)
-            names.append(free.pop() if free else self.new_local(slot))
-            self._borrowed.append((names[-1], slot))
+            free = self._free.get(slot)
+            local = free.pop() if free else self._declare(slot)
+            self._borrowed.append((local, slot))
+            if slot.is_reference and is_cleared:
+                self.add(f"i32.const 0 local.set {local}")
+            names.append(self._begin_life(local, self._open_loops) if slot.is_reference else local)
         return tuple(names)
 
     @property
@@ -96,7 +119,7 @@ class Writer:
     def release(self, keep: int) -> None:
         while len(self._borrowed) > keep:
             name, slot = self._borrowed.pop()
-            self._free.setdefault(slot.value, []).append(name)
+            self._free.setdefault(slot, []).append(name)
 
     def get(self, names: Sequence[str]) -> None:
         for name in names:
@@ -105,6 +128,22 @@ class Writer:
     def set(self, names: Sequence[str]) -> None:
         for name in reversed(names):
             self.add(f"local.set {name}")
+
+    def keep_alive(self, names: Sequence[str]) -> None:
+        """Counts as a use of the references among them."""
+        self.code += [name[name.index("(") :] for name in names if name.endswith(")")]
+
+    def open_loop(self, label: str) -> None:
+        if self._open_loops == len(self._loops):
+            self._loops.append([])
+        self._loops[self._open_loops].append(len(self.code))
+        self._open_loops += 1
+        self.add(f"loop {label}")
+
+    def close_loop(self, label: str) -> None:
+        self._open_loops -= 1
+        self._loops[self._open_loops].append(len(self.code))
+        self.add(f"br {label} end")
 
     def stash(self, slots: Slots) -> tuple[str, ...]:
         """Moves values from the stack to locals."""
@@ -133,17 +172,26 @@ class Writer:
         entries = self.mark(at)
         self.add(f"local.get $depth i32.const {4 * entries} i32.add" if entries else "local.get $depth")
 
+    def call(self, name: str, instruction: str = "") -> None:
+        if not self.is_failing:
+            self._calls.append((len(self.code), name))
+        self.add(instruction or f"call {name}")
+
     def call_runtime(self, name: str, at: int | None) -> None:
         self.pass_depth(at)
-        self.add(f"call {self.module.runtime(name)}")
+        self.call(self.module.runtime(name))
+
+    def allocate(self, record: Record, at: int | None, more_header: int = 0) -> None:
+        self.add(f"i32.const {aligned(HEADER_BYTES + record.size)} i64.const {record.shape | more_header}")
+        self.call_runtime("Heap.New", at)
 
     def fail(self, name: str, at: int | None) -> None:
-        self.call_runtime(name, at)
+        self.call_runtime(f"Runtime.{name}", at)
         self.add("unreachable")
 
     def fail_if_null(self, name: str, message: str, at: int | None) -> None:
-        self.add(f"local.get {name} ref.is_null if i32.const {self.module.literal(message)}")
-        self.fail("FailWithLiteral", at)
+        self.add(f"local.get {name} i32.eqz if i32.const {self.module.literal(message)}")
+        self.fail("Fail", at)
         self.add("end")
 
     def step(self, at: int | None) -> None:
@@ -163,8 +211,8 @@ class Writer:
     ) -> None:
         """Calls a shared function, which `write` fills in on first use. Its arguments are on the stack."""
         self.pass_depth(at)
-        self.add(f"call {self.module.helper(key, takes, gives, write)}")
+        self.call(self.module.helper(key, takes, gives, write))
 
-    def finish(self, name: str, results: Slots) -> str:
+    def finish(self, name: str, results: Slots) -> Body:
         head = f"(func {name} {' '.join(self._parameters)} (param $depth i32) {types_of(results, 'result')}"
-        return "\n".join([head, *self._declarations, *self.code, ")"])
+        return Body(" ".join([head, *self._declarations]), self.code, self._lives, self._calls, self._loops)
