@@ -69,9 +69,9 @@ def test_every_call_in_the_guide_compiles_and_runs():
 def test_what_is_out_is_named():
     out = re.search(r"^Not in SC#: .*", TEXT, re.MULTILINE)[0]
     # Corners of constructs that are in, or words that no game needs; the compiler's error says what to write.
-    rare = {"rethrow", "sizeof", "extern", "join", "destructor", "rank", "range", "field"}
+    rare = {"rethrow", "extern", "join", "destructor", "rank", "range", "field"}
     rare |= {"ref", "ref-lambda", "lambda-result", "ref-this", "named-delegate-argument", "operator-true"}
-    rare |= {"event-accessors"}
+    rare |= {"event-accessors", "nint", "nuint", "typed-query", "ref-readonly"}
     spelled = {"preprocessor": "#if", "lock": "threads"}
     for construct, (what, _) in CONSTRUCTS.items():
         words = {construct, spelled.get(construct, construct), re.sub(r"^the type ", "", what).split()[0].strip("',")}
@@ -90,7 +90,6 @@ LEFT_OUT = {
     "`dynamic`": "dynamic value;",
     "`decimal`": "decimal value;",
     "`as`": 'string text = "a" as string;',
-    "`checked`": "int F(int n) => checked(n + 1);",
     "`partial`": "partial class A { }",
     "`using` statements and aliases": "using Numbers = System.Collections.Generic.List<int>;",
     "`#if`": "#if DEBUG\n#endif",
