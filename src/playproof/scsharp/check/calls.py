@@ -12,8 +12,20 @@ from playproof.scsharp.check.names import bind_member, is_declared
 from playproof.scsharp.check.overloads import Given
 from playproof.scsharp.check.places import assignable
 from playproof.scsharp.check.strings import as_text, formatted, shown
-from playproof.scsharp.check.symbols import DeclaredType
-from playproof.scsharp.check.types import BOOL, CHAR, DOUBLE, FLOAT, INT, LONG, STRING, UNTYPED, DelegateType
+from playproof.scsharp.check.symbols import DeclaredType, enum_of
+from playproof.scsharp.check.types import (
+    BOOL,
+    CHAR,
+    DOUBLE,
+    FLOAT,
+    INT,
+    LONG,
+    STRING,
+    UNTYPED,
+    DelegateType,
+    Type,
+    non_nullable,
+)
 from playproof.scsharp.diagnostics import Code, CompileError
 from playproof.scsharp.syntax import nodes
 
@@ -79,6 +91,10 @@ def _call_group(body: Body, group: MethodGroup, arguments: Sequence[nodes.Argume
     method = group.methods[0].owner.library_name if group.methods else "", group.name
     if method[0] == "Enum" and arguments and isinstance(first := arguments[0].value, nodes.TypeOf):
         group.type_arguments, arguments = [body.type(first.type)], arguments[1:]
+    if method == ("", "Cast") and group.receiver and len(group.type_arguments) == 1:
+        element = body.world.element_type(group.receiver.type)
+        if element and _unboxes(element, group.type_arguments[0]):
+            group.type_arguments = [element, *group.type_arguments]
     if method in _TAKE_FORMATS and len(arguments) > 1 and getattr(arguments[0].value, "name", "") == "InvariantCulture":
         arguments = arguments[1:]
     given = arguments_of(body, arguments)
@@ -98,6 +114,12 @@ def _call_group(body: Body, group: MethodGroup, arguments: Sequence[nodes.Argume
         for argument, node in zip(given, arguments, strict=True):
             argument.value = as_text(body, shown(body, argument.value, node), argument.at)
     return group.call(body, given)
+
+
+def _unboxes(source: Type, target: Type) -> bool:
+    """Whether .NET's `Cast` turns the one into the other, which it doesn't for two kinds of number."""
+    first, second = (enum.underlying if (enum := enum_of(type)) else type for type in (source, target))
+    return source.key != target.key and (first is second or non_nullable(source).key == non_nullable(target).key)
 
 
 def _as_printed(body: Body, argument: Given) -> tree.Node:

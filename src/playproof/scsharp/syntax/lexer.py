@@ -56,16 +56,16 @@ class Hole(Struct, gc=False):
     format: str | None
 
 
-def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Token]:
-    return _scan(source, start, len(source.text) if end is None else end, nesting=0)
+def tokenize(source: Source) -> list[Token]:
+    return _scan(source, 0, nesting=0)
 
 
-def _scan(source: Source, position: int, end: int, nesting: int) -> list[Token]:
+def _scan(source: Source, position: int, nesting: int) -> list[Token]:
     """Reads to the end of the text or, inside an interpolated string, to the `}` or `:` that ends the hole."""
     tokens: list[Token] = []
     brackets = 0
     while True:
-        for match in _TOKEN.finditer(source.text, position, end):
+        for match in _TOKEN.finditer(source.text, position):
             group = match.lastgroup or ""
             text = match[group]
             start, position = match.span(group)
@@ -80,7 +80,7 @@ def _scan(source: Source, position: int, end: int, nesting: int) -> list[Token]:
             elif group in _PLAIN_KINDS:
                 tokens.append(Token(_PLAIN_KINDS[group], text, start - (group == "escaped"), position))
             elif group == "interpolated":
-                tokens.append(_interpolated(source, start, text, end, nesting))
+                tokens.append(_interpolated(source, start, text, nesting))
                 position = tokens[-1].end
                 break
             elif text and not nesting:
@@ -89,14 +89,14 @@ def _scan(source: Source, position: int, end: int, nesting: int) -> list[Token]:
                 return [*tokens, Token(END, text, start, position)]
 
 
-def _interpolated(source: Source, start: int, opener: str, end: int, nesting: int) -> Token:
+def _interpolated(source: Source, start: int, opener: str, nesting: int) -> Token:
     if nesting > MAX_NESTING:
         raise error(source, start, Code.LIMIT, f"strings are nested more than {MAX_NESTING} deep")
     text, position = source.text, start + len(opener)
     if opener.endswith('"""'):
-        return _raw_interpolated(source, start, opener, end, nesting)
+        return _raw_interpolated(source, start, opener, nesting)
     parts: list[Token | Hole] = []
-    while literal := _LITERAL_TEXT["@" in opener].match(text, position, end):
+    while literal := _LITERAL_TEXT["@" in opener].match(text, position):
         parts.append(Token(STRING, literal[0], position, literal.end()))
         position = literal.end() + 1
         stop = text[position - 1 : position]
@@ -106,21 +106,21 @@ def _interpolated(source: Source, start: int, opener: str, end: int, nesting: in
             raise error(source, position - 1, Code.BAD_TOKEN, "this '}' in a string has no '{'", "write }} for a brace")
         if stop != "{":
             break
-        hole, position = _hole(source, position, end, nesting)
+        hole, position = _hole(source, position, nesting)
         parts.append(hole)
     raise _unclosed_string(source, start)
 
 
-def _raw_interpolated(source: Source, start: int, opener: str, end: int, nesting: int) -> Token:
+def _raw_interpolated(source: Source, start: int, opener: str, nesting: int) -> Token:
     """A hole has as many braces as the string has `$` signs. Fewer are plain text."""
     fence, braces = opener.lstrip("$"), opener.count("$")
     stops, position = re.compile(rf"{fence}|\{{{{{braces}}}(?!\{{)"), start + len(opener)
     parts: list[Token | Hole] = []
-    while stop := stops.search(source.text, position, end):
+    while stop := stops.search(source.text, position):
         parts.append(Token(STRING, source.text[position : stop.start()], position, stop.start()))
         if stop[0] == fence:
             return Token(INTERPOLATED, opener, start, stop.end(), parts)
-        hole, position = _hole(source, stop.end(), end, nesting)
+        hole, position = _hole(source, stop.end(), nesting)
         if not source.text.startswith("}" * (braces - 1), position):
             raise error(source, stop.start(), Code.BAD_TOKEN, f"this '{stop[0]}' in a string is not closed")
         parts.append(hole)
@@ -128,13 +128,13 @@ def _raw_interpolated(source: Source, start: int, opener: str, end: int, nesting
     raise _unclosed_string(source, start)
 
 
-def _hole(source: Source, start: int, end: int, nesting: int) -> tuple[Hole, int]:
+def _hole(source: Source, start: int, nesting: int) -> tuple[Hole, int]:
     """The hole that starts behind a `{`, and the offset behind its `}`."""
-    tokens = _scan(source, start, end, nesting + 1)
+    tokens = _scan(source, start, nesting + 1)
     closer = tokens[-1]
     if closer.text == "}":
         return Hole(tokens, None), closer.end
-    if closer.text == ":" and (format := _FORMAT.match(source.text, closer.end, end)):
+    if closer.text == ":" and (format := _FORMAT.match(source.text, closer.end)):
         return Hole(tokens, format[0][:-1]), format.end()
     hint = "close it with '}', put a ?: inside it in parentheses, or write {{ for a brace"
     raise error(source, start - 1, Code.BAD_TOKEN, "this '{' in a string is not closed", hint)
