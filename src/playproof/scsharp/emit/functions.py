@@ -29,8 +29,9 @@ from playproof.scsharp.program import STACK_ADDRESS
 Shapes = tuple[Place | int, ...]
 """For each `ref` parameter, the shape of its place, or the index of an earlier one that is the same variable."""
 
-# A user's function is inlined if its body has at most this many characters.
+# A function is inlined if its body has at most this many characters.
 SMALL_FUNCTION = 160
+SMALL_LIBRARY_FUNCTION = 90
 DEEPEST_INLINING = 4
 ANY_LAMBDA = "any lambda"
 """What a call through a delegate counts as calling."""
@@ -184,10 +185,10 @@ def _is_worth_inlining(w: Writer, function: Function) -> bool:
         frame = frame.parent
     if frame:
         return False
-    if not function.is_user:
+    if not function.is_user and ("Inline" in function.attributes or _ends_heat(function)):
         return "Inline" in function.attributes
-    syntax = method.node.body
-    return syntax is not None and syntax.end - syntax.start <= SMALL_FUNCTION and function not in function.callees
+    syntax, longest = method.node.body, SMALL_FUNCTION if function.is_user else SMALL_LIBRARY_FUNCTION
+    return syntax is not None and syntax.end - syntax.start <= longest and function not in function.callees
 
 
 def _inline(w: Writer, node: tree.Call) -> None:
