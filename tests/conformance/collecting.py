@@ -5,6 +5,7 @@ from functools import cache
 from unittest.mock import patch
 
 from playproof.scsharp import Source, library
+from playproof.scsharp.check import reuse
 from playproof.scsharp.syntax import parse
 
 SPOIL_WHAT_IS_FREE = """
@@ -19,6 +20,7 @@ CHANGES = {
         "Allowance = LeastAllowance + Growth * alive;": SPOIL_WHAT_IS_FREE,
     },
 }
+CHANGED_LIBRARIES = []
 
 
 @cache
@@ -34,5 +36,8 @@ def changed(name):
 def collecting_always():
     """What is compiled meanwhile collects at each allocation while its heap is small, and overwrites what is freed."""
     usual = library.declaration_of
-    with patch.object(library, "declaration_of", lambda name: changed(name) if name in CHANGES else usual(name)):
+    with (
+        patch.object(library, "declaration_of", lambda name: changed(name) if name in CHANGES else usual(name)),
+        patch.object(reuse, "_idle", CHANGED_LIBRARIES),
+    ):
         yield

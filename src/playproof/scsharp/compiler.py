@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 
 from playproof.scsharp.check.program import check_program
+from playproof.scsharp.check.reuse import kept_library
+from playproof.scsharp.check.symbols import APP, Unit
+from playproof.scsharp.check.world import World
 from playproof.scsharp.diagnostics import Code, CompileError, CompilerFault, error
 from playproof.scsharp.emit.module import emit_program
 from playproof.scsharp.program import Program
@@ -33,7 +36,9 @@ def compile_program(
     and slower to run.
     """
     try:
-        return emit_program(check_program(source, calls, exports, tests, hidden, required, trusted), optimise)
+        with kept_library() as kept:
+            world = World(Unit(APP, source, trusted), kept)
+            return emit_program(check_program(world, calls, exports, tests, hidden, required), optimise)
     except (CompileError, CompilerFault):
         raise
     except RecursionError:

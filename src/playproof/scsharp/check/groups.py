@@ -108,7 +108,9 @@ class MethodGroup(Callable):
         """A lambda that passes its arguments on. Like C#'s delegate, it holds the receiver as it is now."""
         match = self._match_for(target.parameters)
         assert match
-        key = body.world.function(match.method, match.type_arguments), target.key
+        # The library's functions outlive this program, so they share no lambda with it.
+        maker = None if body.context.unit.is_user else body.function
+        key = body.world.function(match.method, match.type_arguments), target.key, maker
         receiver = self.receiver if match.method.takes_this or self.may_extend else None
         if key not in body.world.forwarders:
             body.world.forwarders[key] = self._forwarder(body, target, receiver)

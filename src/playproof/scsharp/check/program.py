@@ -8,7 +8,7 @@ from playproof.scsharp.check import tree
 from playproof.scsharp.check.declarations import Declarations
 from playproof.scsharp.check.fields import field_type
 from playproof.scsharp.check.functions import check_reachable, entry_point
-from playproof.scsharp.check.symbols import APP, HIDDEN, Field, Function, Method, NestedType, Unit, reachable
+from playproof.scsharp.check.symbols import HIDDEN, Field, Function, Method, NestedType, Unit, reachable
 from playproof.scsharp.check.types import STRING, VOID, ArrayType
 from playproof.scsharp.check.world import World, top_level_of
 from playproof.scsharp.diagnostics import Code, CompileError, CompilerFault, Diagnostic, suggestion
@@ -25,15 +25,13 @@ class CheckedProgram(Struct):
 
 
 def check_program(
-    source: Source,
+    world: World,
     calls: Sequence[str],
     exports: Sequence[str],
     tests: bool,
     hidden: Source | None,
     required: Source | None,
-    trusted: bool,
 ) -> CheckedProgram:
-    world = World(Unit(APP, source, trusted))
     app = Declarations(world, world.app)
     exported = {name: world.library_function(*name.partition(".")[::2]) for name in exports}
     problems = list(app.problems)

@@ -44,8 +44,8 @@ _UNSUPPORTED_TYPES = frozenset({"object", "Object", "dynamic", "decimal", "nint"
 
 
 class Resolver:
-    def __init__(self) -> None:
-        self._library: dict[str, Definition] = {}
+    def __init__(self, library_definitions: dict[str, Definition]) -> None:
+        self._library = library_definitions
 
     def library_definition(self, name: str) -> Definition:
         if name not in self._library:

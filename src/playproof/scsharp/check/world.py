@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from playproof.scsharp import library
 from playproof.scsharp.check.desugar import PRIMARY
 from playproof.scsharp.check.resolve import Resolver, within_limit
+from playproof.scsharp.check.reuse import KeptLibrary
 from playproof.scsharp.check.symbols import (
     DeclaredType,
     Definition,
@@ -35,15 +36,15 @@ from playproof.scsharp.syntax import nodes, parse
 
 
 class World(Resolver):
-    def __init__(self, app: Unit) -> None:
-        super().__init__()
+    def __init__(self, app: Unit, kept: KeptLibrary) -> None:
+        super().__init__(kept.definitions)
         self.app = top_level_of(app)
         self.required: dict[str, Field | Diagnostic] = {}
         """The app's globals that the hidden tests may use, or why they can't."""
         self.lambda_checks: dict[nodes.Lambda, int] = {}
-        self.forwarders: dict[tuple[Function, str], Function] = {}
+        self.forwarders: dict[tuple[Function, str, Function | None], Function] = {}
         """The one lambda for each method that is used as a delegate, which makes two such delegates equal."""
-        self._initialisers: dict[str, Function] = {}
+        self._initialisers = kept.initialisers
         self._generic_instances = 0
 
     def signature(self, method: Method, type_arguments: Sequence[Type] | None = None) -> Signature:
