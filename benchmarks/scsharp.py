@@ -6,6 +6,7 @@ scripts/roslyn.py says how to get .NET. The programs in benchmarks/programs/ wer
 the compiler. Every time is the median wall-clock time, so keep the machine idle. Outputs must agree, or the run stops.
 """
 
+import compileall
 import json
 import os
 import re
@@ -18,6 +19,7 @@ import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
+import playproof
 from playproof.arcade.console import CONSOLE_STEPS, run_console, run_module
 from playproof.arcade.machine import Module
 from playproof.scsharp import Source, compile_program
@@ -81,6 +83,7 @@ class DotNet:
 def compiling(dotnet: DotNet) -> None:
     source = Source.read(LONG_PROGRAM)
     dotnet.load(source.text)
+    compileall.compile_dir(playproof.__path__[0], quiet=1)  # as installing a wheel does
     command = Path(sys.executable).with_name("playproof")
     rows = {
         "warm": (lambda: run_console(source).output, lambda: dotnet.compile().run()),

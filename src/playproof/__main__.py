@@ -1,5 +1,5 @@
 """`python -m playproof`."""
 
-from playproof.cli.main import main
+from playproof.cli.main import start
 
-main(prog_name="playproof")
+start()

@@ -1,5 +1,6 @@
 """The `playproof` command: finds the subcommand, and turns errors into one line and an exit status."""
 
+import gc
 import importlib
 import os
 from collections.abc import Iterator
@@ -86,3 +87,13 @@ def main() -> None:
       playproof run --url localhost:8080 --task catch
       playproof report playproof-run
     """
+
+
+def start() -> None:
+    """Runs the command as a process of its own."""
+    # Importing and compiling make many objects that all stay alive, and the process's end frees them anyway.
+    gc.set_threshold(100_000, 2, 2)
+    try:
+        main(prog_name="playproof")
+    finally:
+        gc.freeze()

@@ -7,6 +7,7 @@ from pathlib import Path
 from playproof.scsharp.diagnostics import CompileError, CompilerFault
 from playproof.scsharp.source import Source
 from playproof.scsharp.syntax import nodes, parse
+from playproof.scsharp.syntax.skimming import skim
 
 _LEFT_OUT = "Unsupported"
 
@@ -34,7 +35,7 @@ def source_of(name: str) -> Source:
 @cache
 def declaration_of(name: str) -> nodes.TypeDeclaration:
     try:
-        (declaration,) = parse(source_of(name))
+        (declaration,) = skim(source_of(name))
     except CompileError as problem:
         raise CompilerFault(f"The library doesn't parse: {problem}") from None
     assert isinstance(declaration, nodes.TypeDeclaration)

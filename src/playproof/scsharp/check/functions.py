@@ -41,6 +41,8 @@ def _check(world: World, function: Function) -> None:
     method = function.method
     syntax: nodes.Node | None = method.node.body if method else None
     try:
+        if isinstance(syntax, nodes.Skipped):
+            syntax = syntax.parse()
         if method and syntax is None:
             syntax = _body_of_extern(world, function, method)
             if syntax is None:

@@ -1,6 +1,6 @@
 """The syntax tree. Every node has the offsets of its first character and of the one after its last."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct, structs
 
@@ -415,6 +415,12 @@ class Field(Declaration):
     value: Expression | None
     setter: frozenset[str] | None = None
     """For an automatic property, the modifiers of its setter, with "set" or "init" if it has one."""
+
+
+class Skipped(Expression):
+    """A body in the library, which is parsed when it is first needed."""
+
+    parse: "Callable[[], Expression | Block | None]"
 
 
 class Function(Declaration):
