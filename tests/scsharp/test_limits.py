@@ -54,6 +54,10 @@ def test_the_parser_alone_takes_deep_nesting_in_a_fresh_process():
     assert subprocess.run(command, capture_output=True, text=True).stdout == "3\n"
 
 
+def test_an_array_may_have_more_items_than_a_function_has_locals():
+    assert output_of(f"void Main() => Console.Write(new[] {{ {'(1, 2), ' * 26_000} }}.Length);") == "26000"
+
+
 def test_a_huge_file_is_refused():
     assert_refused("// " + "x" * MAX_SOURCE_CHARACTERS)
 

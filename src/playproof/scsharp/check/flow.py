@@ -79,7 +79,7 @@ class _Flow:
         return self.summaries[function]
 
     def read(self, variable: Variable, state: int, at: int) -> int:
-        if not variable.name or variable.name == "this" or state & self.bit(variable):
+        if not variable.name or variable.is_this or state & self.bit(variable):
             return state
         if self.needed is not None and self.local_function and variable in self.local_function.captures:
             self.needed.add(variable)

@@ -143,6 +143,10 @@ def _compare(body: Body, value: tree.Node, first: Type, second: Type) -> int:
         if elements[0] and elements[1] and elements[0].key != elements[1].key:
             verdicts = {_compare(body, item, elements[0], elements[1]) for item in value.element_values(body)} - {0}
             return verdicts.pop() if len(verdicts) == 1 else 0
+    is_typed_choice = isinstance(value, tree.Choose) and value.type is not UNTYPED
+    # Converting a choice's own type beats converting each of its branches.
+    if is_typed_choice and (verdict := converts(body, value.type, first) - converts(body, value.type, second)):
+        return verdict
     if verdict := converts(body, first, second) - converts(body, second, first):
         return verdict
     one, other = as_number(first), as_number(second)

@@ -204,6 +204,11 @@ class Variable:
         self.is_captured = False
 
     @property
+    def is_this(self) -> bool:
+        """A program may also call a variable of its own `@this`."""
+        return self is self.owner.this or (self.is_being_built and self.name == "this")
+
+    @property
     def needs_cell(self) -> bool:
         """A closure copies the variables that never change, and shares the others through a cell on the heap."""
         return self.is_captured and self.is_reassigned

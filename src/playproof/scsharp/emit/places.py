@@ -110,8 +110,10 @@ class InMemory(Place, frozen=True):
             w.add(f"{self._address} {slot.load} offset={offset}")
 
     def _store(self, w: Writer) -> None:
+        borrowed = w.borrowed
         for value, slot, offset in zip(w.stash(self.slots), self.slots, self.offsets, strict=True):
             w.add(f"{self._address} local.get {value} {slot.store} offset={offset}")
+        w.release(borrowed)
 
 
 class Fields(InMemory, frozen=True):
@@ -236,7 +238,7 @@ def _field(w: Writer, node: tree.FieldOf, slots: Slots) -> Fields:
 
 
 def is_this(node: tree.Node) -> bool:
-    return isinstance(node, tree.Local) and node.variable.name == "this"
+    return isinstance(node, tree.Local) and node.variable.is_this
 
 
 def locate(w: Writer, node: tree.Node) -> tuple[Place, int | None]:
