@@ -6,7 +6,8 @@ import pytest
 from conformance.collecting import collecting_always
 
 from playproof.arcade.console import CONSOLE_STEPS, run_once
-from playproof.scsharp import Source
+from playproof.arcade.machine import Failure, Module, on_deep_stack
+from playproof.scsharp import Source, compile_program
 
 SHARED = """
 class Box { public int N; public Box Next; public Box(int n) { N = n; } public int With(Box b) => 10 * N + b.N; }
@@ -80,6 +81,11 @@ def test_the_message_of_a_failure_may_allocate():
     assert "12 and 1" in str(ran.failure)
 
 
+def test_the_message_of_a_failure_may_make_any_amount_of_garbage():
+    ran = run('throw new Exception($"{Enumerable.Range(0, 600).Sum(_ => new byte[1000000].Length)}");')
+    assert "600000000" in str(ran.failure)
+
+
 def test_cycles_are_freed():
     ran = run(
         "for (int i = 0; i < 600; i++) { var ring = new LinkedList<byte[]>();"
@@ -98,12 +104,47 @@ def test_a_long_chain_is_marked_without_recursion():
 
 def test_survivors_among_garbage_leave_room_for_larger_objects():
     ran = run(
-        "for (int i = 0; i < 30000000; i++) { var box = New(1);"
-        "if (i % 16 == 0) { box.Next = shared; shared = box; } if (i % 64 == 0) _ = new byte[1000]; }"
+        "var kept = new List<byte[]>(); for (int i = 0; i < 4000000; i++) { var small = new byte[200];"
+        "if (i % 16 == 0) kept.Add(small); if (i % 64 == 0) _ = new byte[4000]; }"
     )
     assert ran.failure is None
+
+
+def test_a_variable_of_an_earlier_pass_is_let_go():
+    ran = run("for (int i = 0; i < 3; i++) { var large = new byte[150000000]; Churn(); Console.Write(large[i]); }")
+    assert (ran.output, ran.failure) == ("000", None)
 
 
 def test_garbage_leaves_the_whole_limit_to_what_is_kept():
     ran = run("var kept = new byte[199000000]; for (int i = 0; i < 12; i++) kept[i] = (new byte[50000000])[i];")
     assert ran.failure is None
+
+
+def test_a_stack_overflow_inside_the_collector_frees_nothing():
+    """The frames are large, so the machine's stack ends first. Each padding moves the call at which it does."""
+    wide = range(40)
+    text = f"""int[] kept; long deepest, allocateFrom = long.MaxValue; int padding;
+    long Dive(long n)
+    {{
+        {"".join(f"long v{i} = n / (n + {i});" for i in wide)}
+        deepest = n;
+        if (n > allocateFrom) _ = new byte[1500000];
+        return Dive(n + 1) + {" + ".join(f"v{i}" for i in wide)};
+    }}
+    void Pad(int n) {{ if (n == 0) Dive(1); else Pad(n - 1); }}
+    void Overflow() {{ kept = new[] {{ 7 }}; Pad(padding); }}
+    void Aim() {{ allocateFrom = deepest - 5; padding++; }}
+    void Read() {{ for (int i = 0; i < 50; i++) _ = new int[100]; Console.Write(kept[0]); }}"""
+    module = Module(compile_program(Source("app.scs", text), calls=["Overflow", "Aim", "Read"]))
+
+    def rounds():
+        with module.instance() as instance:
+            instance.call("init")
+            for _ in range(24):
+                with pytest.raises(Failure, match="stack overflow"):
+                    instance.call("Overflow")
+                instance.call("Read")
+                instance.call("Aim")
+            return instance.output()
+
+    assert on_deep_stack(rounds) == "7" * 24

@@ -127,12 +127,17 @@ def _call(w: Writer, node: tree.Call) -> None:
             push_all(w, node.arguments)
             w.call_runtime(function.attributes["Calls"][0], node.at)
             return
-        if "Fails" in function.attributes and not w.is_failing:
+        if "Fails" in function.attributes:
             _call_to_fail(w, node)
             return
     if w.is_hot and _is_worth_inlining(w, function):
         _inline(w, node)
-        return
+    else:
+        _call_out_of_line(w, node)
+
+
+def _call_out_of_line(w: Writer, node: tree.Call) -> None:
+    function = node.function
     places = push_all(w, node.arguments)
     passed = [place for index, place in enumerate(places) if not _is_alias(places, index)]
     for place in (*passed, *(variable_place(w, variable) for variable in function.captures)):
@@ -146,13 +151,15 @@ def _call(w: Writer, node: tree.Call) -> None:
 
 
 def _call_to_fail(w: Writer, node: tree.Call) -> None:
-    """Nothing is collected while a failure's message is made, so code that only allocates there needs no roots."""
-    if not all(isinstance(argument, (tree.Constant, tree.Local)) for argument in node.arguments):
+    """Nothing is collected while the library words a failure, so its code that only allocates there needs no roots."""
+    is_plain = all(isinstance(argument, (tree.Constant, tree.Local)) for argument in node.arguments)
+    pauses = not (is_plain or (w.frame.function and w.frame.function.is_user))
+    if pauses:
         w.add("i32.const 1 global.set $failing")
-    before = w.is_hot
-    w.is_hot, w.is_failing = False, True
-    _call(w, node)
-    w.is_hot, w.is_failing = before, False
+    before = w.is_hot, w.is_failing
+    w.is_hot, w.is_failing = False, pauses or w.is_failing
+    _call_out_of_line(w, node)
+    w.is_hot, w.is_failing = before
 
 
 def _is_alias(places: Sequence[Place], index: int) -> bool:

@@ -16,7 +16,7 @@ from msgspec import Struct
 # A small frame isn't checked for room: the machine's own stack runs out before such frames could fill that of roots.
 SMALL_FRAME_BYTES = 32
 _USE = re.compile(r"\(;(\d+);\)")
-_SET = re.compile(r"local\.set (\$r\d+)\(;(\d+);\)")
+_SET = re.compile(r"local\.set (\$r\d+)(?:\(;(\d+);\))?")
 _CLOSE_FRAME = "local.get $frame global.set $roots"
 
 
@@ -67,7 +67,12 @@ def with_roots(body: Body, collecting: Container[str], open_large_frame: str) ->
         opening = f"global.get $roots local.tee $frame i32.const {size} i32.add global.set $roots"
         opening += "".join(f" local.get $frame i64.const 0 i64.store offset={at}" for at in range(0, size, 8))
     opening += "".join(copies[life.local] for life in rooted.values() if life.is_parameter)
-    text = _SET.sub(lambda found: found[0] + copies[found[1]] if found[2] in rooted else found[0], text)
+
+    def with_copy(found: re.Match[str]) -> str:
+        """A local is cleared outside any life. That also lets go of what it held before."""
+        return found[0] + copies.get(found[1], "") if found[2] is None or found[2] in rooted else found[0]
+
+    text = _SET.sub(with_copy, text)
     text = text.replace("return", f"{_CLOSE_FRAME} return")
     return f"{body.head} (local $frame i32)\n{opening}\n{text}\n{_CLOSE_FRAME})"
 
