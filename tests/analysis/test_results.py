@@ -43,6 +43,8 @@ def test_unscored_trials_stand_beside_the_mean():
         ({"a": [0], "b": [1]}, "no ranking", "b has the highest score, 100%. With one trial that is a hint"),
         ({"a": [1, 0, 0], "b": [1, 1, 1]}, "not settled", "About 9 more trials of each would settle it"),
         ({"a": [1, 1], "b": [1, 1]}, "not settled", "a and b share the highest score, 100%, but the ranking is not"),
+        ({"a": [0], "b": [0]}, "no ranking", "Every setup scored 0% on catch. That can't tell them apart."),
+        ({"a": [0, 0], "b": [0, 0]}, "not settled", "Every setup scored 0% on catch. That can't tell them apart."),
         ({"a": [0] * 8, "b": [1] * 8}, "settled", "b is best, with 100%, and that is settled."),
         ({"a": [1] * 12, "b": [1] * 11 + [0], "c": [0] * 12}, "not settled", "a beats c. It can't yet be told apart"),
         ({"a": [0] * 8 + [1] * 3, "b": [1] * 8 + [None] * 3}, "not settled", "The unscored trials could overturn it"),

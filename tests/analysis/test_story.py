@@ -30,6 +30,11 @@ def test_a_run_is_told_step_by_step():
     ]
 
 
+def test_a_run_with_no_file_has_no_last_version():
+    trial = Play().say().end("token_limit")
+    assert story(trial)[-1] == "1 It ended there: out of tokens. There was no file to grade."
+
+
 def test_a_shell_run_names_its_files_and_commands():
     play = Play(workspace="shell").write(path="sokoban.py")
     play.answer(r.Call("bash", "", arguments={"command": "python3 /home/ann/sokoban.py\necho"}, failed=True))

@@ -49,7 +49,8 @@ def tell(trial: Trial, phase: Phase) -> list[Step]:
         told.append(Step(same[0].first, same[-1].last, without_homes(text) + repeats, tone, hidden))
     if phase.end and phase.grade:
         ending = "" if phase.end in DONE_ENDS else f"It ended there: {ENDS[phase.end]}. "
-        text = f"{ending}The last version passed {phase.grade.passed} of {count(phase.grade.total, 'result')}."
+        passed = f"The last version passed {phase.grade.passed} of {count(phase.grade.total, 'result')}."
+        text = ending + (passed if trial.versions[phase.versions[-1]] else "There was no file to grade.")
         told.append(Step(len(phase.rounds), len(phase.rounds), text, "bad" if phase.grade.failures else "good"))
     return told
 

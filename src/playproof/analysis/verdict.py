@@ -64,11 +64,16 @@ def _among(peers: list[tuple[Standing, Estimate]], comparisons: Sequence[Compari
             headline = f"{standing.setup} is best{where}, with {percent(score.value)}, and that is settled."
             return Verdict("settled", headline, (describe(closest),))
     top = max(score.value for _, score in peers)
+    ranked = any(standing.rank for standing, _ in peers)
+    if top == 0:
+        headline = f"Every setup scored 0% on {listing(peers[0][0].task_means)}."
+        detail = "That can't tell them apart. The findings say what went wrong."
+        return Verdict("not settled" if ranked else "no ranking", headline, (detail,))
     leaders = [standing.setup for standing, score in peers if math.isclose(score.value, top)]
     highest = (
         f"{_few(leaders, 'setup')} {'has' if len(leaders) == 1 else 'share'} the highest score{where}, {percent(top)}"
     )
-    if not any(standing.rank for standing, _ in peers):
+    if not ranked:
         return Verdict(
             "no ranking", f"{highest}.", ("With one trial that is a hint, and not settled: run more trials.",)
         )
