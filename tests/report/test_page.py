@@ -166,6 +166,7 @@ def test_a_phone_shows_what_tells_long_names_apart(open_report, tmp_path):
     assert {"Q8_0", "Q4_K_M"} <= set(painted)
     go(page, "Compare")
     expect(page.locator("#left option")).to_have_text(["A · Q8_0", "B · Q4_K_M"])
+    assert "A minus B" in page.locator("#gap canvas").evaluate(PAINTED)
 
 
 def test_any_two_setups_stand_side_by_side(open_report, tmp_path):

@@ -42,7 +42,7 @@ function showComparison(scope) {
   const gap = pair.first === left.name ? { value, range: [low, high] } : { value: -value, range: [-high, -low] };
   const rows = [
     {
-      label: `${brief[keyOf(left.name)]} minus ${brief[keyOf(right.name)]}`,
+      label: `${letterOf(keyOf(left.name))} minus ${letterOf(keyOf(right.name))}`,
       colour: keyOf(left.name),
       keyless: true,
       dots: [],
