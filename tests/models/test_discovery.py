@@ -42,6 +42,7 @@ SERVERS = [
         4,
         True,
         default_sampling={"temperature": 0.8},
+        trained_context=262144,
     ),
     ServerInfo("sglang", "m", "0.5.9", "glm", "fp8", 32768, supports_tools=True),
     ServerInfo(

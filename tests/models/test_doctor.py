@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
-from support.servers import check_up, kinds, stand_in
+from support.servers import check_up, kinds, listing, stand_in
 
 from playproof.cli.main import main
 from playproof.demo.script import call, in_order, refuse, say
@@ -165,6 +165,14 @@ def test_the_command_fails_only_if_a_named_task_or_every_task_does_not_fit():
     result = doctor(stand_in("ollama", context=16384), "--json")
     found = json.loads(result.stdout)
     assert (result.exit_code, found["ok"], found["faults"][0]["kind"]) == (0, True, "small_context")
+
+
+@pytest.mark.parametrize(("trained", "cure"), [(8192, "trained for only 8192 tokens"), (32768, "Raise -c")])
+def test_a_larger_window_is_advised_only_if_the_model_has_one(trained, cure):
+    pages = listing(owned_by="llamacpp", meta={"n_ctx_train": trained})
+    assert cure in doctor(stand_in("llama-server", context=8192, pages=pages), "--task", "gems").stdout
+    warned = doctor(stand_in("llama-server", context=8192, pages=pages)).stdout
+    assert cure in warned and "run with --task catch." in warned
 
 
 def test_the_command_keeps_a_servers_text_from_driving_the_terminal():

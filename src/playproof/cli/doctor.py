@@ -78,7 +78,7 @@ def _with_unfit_tasks(checkup: "Checkup", needs: dict[str, int]) -> "Checkup":
     """Where no task was named, a window that is enough for some of them is no fault."""
     from msgspec.structs import replace
 
-    from playproof.models.cures import cure_for
+    from playproof.models.cures import cure_for_context
     from playproof.records.chat import ServerFault
 
     context = checkup.server.context
@@ -86,7 +86,9 @@ def _with_unfit_tasks(checkup: "Checkup", needs: dict[str, int]) -> "Checkup":
     if not unfit or any(fault.kind == "small_context" for fault in checkup.faults):
         return checkup
     text = f"The context is too small for {', '.join(unfit)}, which need {max(needs.values())} tokens."
-    fault = ServerFault("small_context", "suspect", text, cure_for("context", checkup.server.runtime))
+    fitting = " ".join(f"--task {name}" for name in needs if name not in unfit)
+    cure = f"{cure_for_context(checkup.server, max(needs.values()))} Until then, run with {fitting}."
+    fault = ServerFault("small_context", "suspect", text, cure)
     return replace(checkup, faults=[*checkup.faults, fault])
 
 

@@ -1,5 +1,7 @@
 """What to change on each server for each kind of fault."""
 
+from playproof.records.chat import ServerInfo
+
 _TEXT_PROTOCOL = "or use --protocol text."
 
 _CURES: dict[str, dict[str, str]] = {
@@ -78,3 +80,10 @@ _SAME_CURE = {"context_overflow": "context", "truncated": "context", "unavailabl
 def cure_for(kind: str, runtime: str) -> str:
     cures = _CURES.get(_SAME_CURE.get(kind, kind), {})
     return cures.get(runtime) or cures.get("", "")
+
+
+def cure_for_context(server: ServerInfo, needed: int) -> str:
+    trained = server.trained_context
+    if trained and (server.context or 0) <= trained < needed:
+        return f"The model was trained for only {trained} tokens, so a larger -c or --ctx won't help: use another."
+    return cure_for("context", server.runtime)

@@ -12,7 +12,7 @@ from playproof.models import probe
 from playproof.models.calls import parse_object
 from playproof.models.client import Client
 from playproof.models.conversation import Conversation
-from playproof.models.cures import cure_for
+from playproof.models.cures import cure_for, cure_for_context
 from playproof.models.dialects import ignored_sampling
 from playproof.models.lookup import dig
 from playproof.models.settings import ChatError, OnRetry
@@ -71,7 +71,7 @@ def _declared(client: Client, native_tools: bool, needed_context: int) -> Iterat
         yield ServerFault("context_unknown", "note", text)
     elif server.context < needed_context:
         text = f"The served context is {server.context} tokens, and the tasks need at least {needed_context}."
-        yield ServerFault("small_context", "fatal", text, cure_for("context", runtime))
+        yield ServerFault("small_context", "fatal", text, cure_for_context(server, needed_context))
     if mode.startswith("think") and server.supports_thinking is False:
         yield ServerFault(
             "mode_ignored", "fatal", "The server says that this model can't think.", cure_for("mode", runtime)

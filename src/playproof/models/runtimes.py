@@ -96,6 +96,7 @@ async def _llama_server(subject: Subject, info: ServerInfo) -> ServerInfo:
         weights=weights,
         quantisation=_quantisation_in(weights) or dig(props, "model_ftype", str),
         context=dig(props, "default_generation_settings.n_ctx", int) or info.context,
+        trained_context=dig(subject.entry, "meta.n_ctx_train", int) or None,
         slots=dig(props, "total_slots", int),
         supports_tools=False if False in abilities else abilities[0],
         supports_levels=dig(props, "chat_template_caps.supports_reasoning_effort", bool),

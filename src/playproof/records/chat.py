@@ -115,3 +115,5 @@ class ServerInfo(Struct, frozen=True, omit_defaults=True):
     default_sampling: dict[str, SamplingValue] = {}
     script: Literal["scripted", "recording"] | None = None
     """Set when no model is answering: a script is, or a recording of a model. Label it so wherever it appears."""
+    trained_context: int | None = None
+    """The model's own window, on a server that serves no more than that."""
