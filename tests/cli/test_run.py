@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -48,6 +49,12 @@ def test_results_go_to_stdout_and_progress_to_stderr(tmp_path):
         0,
         ["[1/1] scripted, counter #1: 66.7%", "Trials regraded: 1. Scores changed: 0."],
     )
+
+
+def test_each_model_that_is_named_is_a_setup():
+    with ScriptedServer({"small": PLAYER, "large": PLAYER}) as server:
+        assert playproof(*one_trial(server), "--model", "small", "--model", "large").exit_code == 0
+    assert sorted(trial.setup.model for trial in load_run(Path("playproof-run")).trials) == ["large", "small"]
 
 
 def test_an_unscored_trial_is_status_1_and_no_text_drives_the_terminal():

@@ -34,9 +34,11 @@ def key_values(_: click.Context, option: click.Parameter, given: tuple[str, ...]
 @click.option("--url", multiple=True, metavar="URL", help="An OpenAI-style server. Repeat it for copies of one setup.")
 @click.option(
     "--model",
+    "models",
+    multiple=True,
     metavar="NAME",
     shell_complete=complete_path,
-    help="The served model; or, with no URL, FILE.gguf or hf:REPO/FILE.",
+    help="The served model; or, with no URL, FILE.gguf or hf:REPO/FILE. Repeat it to compare models.",
 )
 @click.option(
     "--task",
@@ -76,7 +78,7 @@ def key_values(_: click.Context, option: click.Parameter, given: tuple[str, ...]
     metavar="FILE",
     help="Embedded server: a Jinja template in place of the model's.",
 )
-def command(bench: str | None, no_probe: bool, **options: Any) -> None:
+def command(bench: str | None, models: tuple[str, ...], no_probe: bool, **options: Any) -> None:
     """Benchmark a model, or a sweep of setups from a bench.toml.
 
     Running again with the same --out resumes what is unfinished and adds what is new. The exit status is 0 when every
@@ -86,7 +88,7 @@ def command(bench: str | None, no_probe: bool, **options: Any) -> None:
     Examples:
       playproof run --url localhost:8080 --task catch --trials 1
       playproof run --url localhost:11434 --model qwen3:8b --mode instruct --mode thinking
-      playproof run --model model.gguf --ctx 65536 --label quant=Q4_K_M
+      playproof run --model coder-Q8_0.gguf --model coder-Q4_K_M.gguf --ctx 65536
       playproof run bench.toml --until-settled 20
     """
     from playproof.api import run
@@ -97,6 +99,10 @@ def command(bench: str | None, no_probe: bool, **options: Any) -> None:
     if bench and bench.endswith(".gguf"):
         raise UsageError(f"{bench} is a model, not a bench.toml. Write --model {bench}.")
     given: Any = {key: value for key, value in options.items() if value not in (None, (), {})}
+    if len(models) > 1 and not bench:
+        given["setups"] = [{"model": model} for model in dict.fromkeys(models)]
+    elif models:
+        given["model"] = models[0]
     if no_probe:
         given["probe"] = False
     _stop_like_ctrl_c()
