@@ -41,7 +41,11 @@ def test_results_go_to_stdout_and_progress_to_stderr(tmp_path):
         first, again = playproof(*one_trial(server)), playproof(*one_trial(server))
     assert (first.exit_code, again.exit_code) == (0, 0)
     assert "counter" in first.stdout and "round 2:" not in first.stdout
-    for line in ("mode: the server's own", "round 2: CheckApp (0/0 own tests)", "counter #1: 66.7% (submitted"):
+    for line in (
+        "mode: the server's own",
+        "round 2: CheckApp (0/0 own tests)",
+        "counter #1: 66.7% (submitted, 3 rounds)",
+    ):
         assert line in first.stderr
     assert "Nothing was added" in again.stderr and "--label" in again.stderr
     regraded = playproof("regrade", "playproof-run")
@@ -60,7 +64,7 @@ def test_each_model_that_is_named_is_a_setup():
 def test_an_unscored_trial_is_status_1_and_no_text_drives_the_terminal():
     with ScriptedServer(in_order(call("\x1b[2J"), refuse(400, "Jinja Exception \x1b]0;title\x07"))) as server:
         result = playproof(*one_trial(server))
-    assert result.exit_code == 1 and "has no score (setup_error)" in result.stderr
+    assert result.exit_code == 1 and "has no score (setup error)" in result.stderr
     assert "\\x1b[2J" in result.stderr and "\x1b" not in result.output
 
 

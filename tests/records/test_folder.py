@@ -118,6 +118,10 @@ def test_nothing_is_written_after_a_failed_write(tmp_path):
     assert file.read_bytes().count(b"\n") == 1
 
 
+def test_a_setups_name_says_what_is_not_the_default():
+    assert r.Setup("coder-Q8_0.gguf", quantisation="Q8_0", protocol="text").name == "coder-Q8_0 protocol=text"
+
+
 def test_a_setup_is_known_by_everything_but_its_title():
     assert msgspec.structs.replace(SETUP, title="mine", labels={"b": "2", "a": "1"}).id == SETUP.id
     others = [

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from playproof.analysis.intervals import Estimate
+if TYPE_CHECKING:  # It loads numpy, which a run's progress has no use for.
+    from playproof.analysis.intervals import Estimate
 
 UNKNOWN = "–"  # noqa: RUF001
 
@@ -57,7 +59,7 @@ def percent(share: float | None) -> str:
     return "100%" if share >= 1 else f"{min(share, 0.999):.1%}"
 
 
-def interval(estimate: Estimate) -> str:
+def interval(estimate: "Estimate") -> str:
     """Rounded outwards, so that it never claims more than it should."""
     return f"{math.floor(estimate.low * 100)}{UNKNOWN}{math.ceil(estimate.high * 100)}%"
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from playproof.analysis.wording import ENDS, count, percent
 from playproof.records import AnyEvent, AppCheck, Call, Handled, Outage, PhaseEnded, Setup, Trial, TrialEnded
 from playproof.runner.watcher import Watcher
 from playproof.text import printable
@@ -90,12 +91,12 @@ class PlainProgress(Watcher):
             case Outage():
                 self.on_outage(trial, event.failure.message)
             case PhaseEnded() if trial.task.phases > 1:
-                self.keep(f"{trial_name(trial)}: phase {len(trial.phases)} ended ({event.end})")
+                self.keep(f"{trial_name(trial)}: phase {len(trial.phases)} ended ({ENDS[event.end]})")
             case TrialEnded():
                 self._ended.add(trial.id)
                 self._seconds_spent += monotonic() - self._running.pop(trial.id)
-                count = f"{self.done}/{self.planned}{self.time_left()}"
-                self.keep(f"[{count}] {trial_name(trial)}: {describe_end(trial, event)}")
+                tally = f"{self.done}/{self.planned}{self.time_left()}"
+                self.keep(f"[{tally}] {trial_name(trial)}: {describe_end(trial, event)}")
 
     def on_round(self, trial: Trial) -> None:
         speed = trial.phases[-1].rounds[-1].reply.timing.tokens_per_second
@@ -148,9 +149,9 @@ def describe_check(check: AppCheck) -> str:
 
 def describe_end(trial: Trial, event: TrialEnded) -> str:
     if trial.score is None:
-        return f"no score ({event.end}): {event.message}"
-    outcomes = " ".join(phase.outcome or "" for phase in trial.phases) if trial.task.phases > 1 else event.end
-    return f"{trial.score:.1%} ({outcomes}, rounds: {len(trial.rounds)})"
+        return f"no score ({ENDS[event.end]}): {event.message}"
+    outcomes = " ".join(phase.outcome or "" for phase in trial.phases) if trial.task.phases > 1 else ENDS[event.end]
+    return f"{percent(trial.score)} ({outcomes}, {count(len(trial.rounds), 'round')})"
 
 
 def _describe_call(call: Call) -> str:

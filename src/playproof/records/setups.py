@@ -57,7 +57,7 @@ class Setup(Record):
             "" if quantisation.lower() in model.lower() else quantisation,
             self.mode or "",
             *(f"{key}={value}" for key, value in (*self.labels.items(), *self.sampling.items())),
-            "" if self.protocol == "native" else self.protocol,
+            "" if self.protocol == "native" else f"protocol={self.protocol}",
             "" if self.agent == "builtin" else self.agent,
             "" if self.build == "scaffolded" else self.build,
         ]

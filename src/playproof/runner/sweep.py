@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from playproof.agent.phases import Player, play_trial
+from playproof.analysis.wording import ENDS, count, duration
 from playproof.errors import PlayproofError, UsageError
 from playproof.records import Invocation, Journal, RecordingError, RunFolder, Trial, open_folder
 from playproof.records.stored import stored_trial
@@ -96,7 +97,6 @@ class _Sweep:
 
     async def _settle(self, most: int) -> None:
         from playproof.analysis.results import open_ranks
-        from playproof.analysis.wording import count, duration
 
         for number in range(self._bench.trials + 1, most + 1):
             trials, failed = self._trials, [spec for spec, _ in self._errors]
@@ -208,7 +208,7 @@ class _Sweep:
         for trial in self._trials:
             if trial.ended and not trial.scored:
                 name = f"{trial.setup.name}, {trial.task.name} trial {trial.number}"
-                problems.append(f"{name} has no score ({trial.ended.end}): {trial.ended.message}")
+                problems.append(f"{name} has no score ({ENDS[trial.ended.end]}): {trial.ended.message}")
         if waiting := sum(not (trial and trial.ended) for trial in self._planned.values()):
             problems.append(f"{waiting} more did not get their turn, because their server had stopped answering.")
         return problems
