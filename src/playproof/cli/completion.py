@@ -8,6 +8,10 @@ def complete_path(context: click.Context, parameter: click.Parameter, typed: str
     return [CompletionItem(typed, type="file")]
 
 
+def complete_mode(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    return [mode for mode in ("instruct", "thinking") if mode.startswith(typed)]
+
+
 def complete_task(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     from playproof.tasks import builtin_names
 

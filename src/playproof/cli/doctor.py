@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from playproof.cli.completion import complete_mode, complete_task
 from playproof.cli.run import key_values
+from playproof.errors import UsageError
 
 if TYPE_CHECKING:
     from playproof.models.doctor import Checkup
@@ -13,16 +15,28 @@ _MARKS = {"fatal": ("FAULT", "red"), "suspect": ("warning", "yellow"), "note": (
 
 
 @click.command("doctor")
-@click.option("--url", required=True, metavar="URL", help="An OpenAI-style server.")
+@click.option("--url", metavar="URL", help="An OpenAI-style server. [required]")
 @click.option("--model", metavar="NAME", help="Needed when the server has several.")
-@click.option("--mode", metavar="MODE", help="instruct, thinking or think:LEVEL. [default: the server's]")
+@click.option(
+    "--mode",
+    metavar="MODE",
+    shell_complete=complete_mode,
+    help="instruct, thinking or think:LEVEL. [default: the server's]",
+)
 @click.option("--sampling", multiple=True, callback=key_values, metavar="KEY=VALUE", help="Such as temperature=0.7.")
-@click.option("--task", "tasks", multiple=True, metavar="NAME|PATH", help="Its context must fit. [default: the games]")
+@click.option(
+    "--task",
+    "tasks",
+    multiple=True,
+    metavar="NAME|PATH",
+    shell_complete=complete_task,
+    help="Its context must fit. [default: the games]",
+)
 @click.option("--protocol", type=click.Choice(["native", "text"]), default="native", help="text needs no tool parser.")
 @click.option("--api-key-env", metavar="NAME", help="The environment variable that holds the API key.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
-    url: str,
+    url: str | None,
     model: str | None,
     mode: str | None,
     sampling: dict[str, str],
@@ -50,6 +64,8 @@ def command(
     from playproof.models.settings import Settings, parse_mode, parse_sampling, read_api_key
     from playproof.tasks import DEFAULT_TASKS, load_task
 
+    if not url:
+        raise UsageError("Give the server's --url. A GGUF file is checked by `playproof run --model FILE.gguf`.")
     settings = Settings(model, parse_mode(mode) if mode else None, parse_sampling(sampling))
     needs = {task.name: task.min_context for task in map(load_task, tasks or DEFAULT_TASKS)}
     key = read_api_key(api_key_env)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from playproof.cli.completion import complete_path, complete_task
+from playproof.cli.completion import complete_mode, complete_path, complete_task
 from playproof.errors import UsageError
 
 if TYPE_CHECKING:
@@ -50,7 +50,11 @@ def key_values(_: click.Context, option: click.Parameter, given: tuple[str, ...]
 )
 @click.option("--trials", type=COUNT, metavar="N", help="For each task. [default: 3]")
 @click.option(
-    "--mode", multiple=True, metavar="MODE", help="instruct, thinking or think:LEVEL. [default: the server's]"
+    "--mode",
+    multiple=True,
+    metavar="MODE",
+    shell_complete=complete_mode,
+    help="instruct, thinking or think:LEVEL. [default: the server's]",
 )
 @click.option("--out", metavar="DIR", shell_complete=complete_path, help="The run's folder. [default: playproof-run]")
 @click.option("--label", "labels", multiple=True, callback=key_values, metavar="KEY=VALUE", help="Tells setups apart.")
