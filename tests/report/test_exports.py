@@ -52,7 +52,7 @@ def test_the_command_to_rerun_is_one_that_run_takes(playproof, run_folder):
     sheet = json.loads(playproof("report", run_folder, "--format", "json").stdout)["setups"][0]
     assert sheet["settings"]["Labels"] == "gpu=RTX 5090"
     options = run_command.make_context("run", shlex.split(sheet["commands"][0])[2:]).params
-    assert (options["model"], options["trials"], list(options["tasks"])) == ("qwen", 2, ["catch"])
+    assert (options["models"], options["trials"], list(options["tasks"])) == (("qwen",), 2, ["catch"])
     assert (options["labels"], list(options["mode"])) == ({"gpu": "RTX 5090"}, ["thinking"])
 
 
