@@ -13,6 +13,7 @@ from playproof.scsharp.check.desugar import PRIMARY
 from playproof.scsharp.check.fields import field_type
 from playproof.scsharp.check.flow import flow_problems
 from playproof.scsharp.check.members import field_access
+from playproof.scsharp.check.sharing import hides, stand_in_for
 from playproof.scsharp.check.statements import declare_parameters, finish_function
 from playproof.scsharp.check.symbols import DERIVED, Context, Field, Function, Method, Unit, Variable, reachable
 from playproof.scsharp.check.types import VOID
@@ -41,6 +42,10 @@ def _check(world: World, function: Function) -> None:
     method = function.method
     syntax: nodes.Node | None = method.node.body if method else None
     try:
+        shared = stand_in_for(world, function)
+        if shared and not any(reached.problems for reached in check_reachable(world, [shared])):
+            function.shared, function.callees[shared] = shared, function.at
+            return
         if isinstance(syntax, nodes.Skipped):
             syntax = syntax.parse()
         if method and syntax is None:
@@ -69,8 +74,11 @@ def _body_of_extern(world: World, function: Function, method: Method) -> nodes.N
         function.body = tree.Call(VOID, target, [], function.at)
     if "Derived" not in function.attributes:
         return None
+    type = function.context.type_arguments["T"]
+    if hides(type, method.name):
+        raise unit.error(function.at, Code.MISUSE, "this needs the real type")
     try:
-        source = Source(unit.source.name, derived_body(world, method.name, function.context.type_arguments["T"]))
+        source = Source(unit.source.name, derived_body(world, method.name, type))
     except NotDerivable as refusal:
         raise unit.error(function.at, Code.MISUSE, *refusal.args) from None
     context = function.context

@@ -3,29 +3,16 @@
 Only what no program has a part in is kept. A key names all the types that an instance was made for, so it tells.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
 
-from playproof.scsharp.check.symbols import (
-    APP,
-    DERIVED,
-    HIDDEN,
-    LIBRARY,
-    Definition,
-    Function,
-    Member,
-    Method,
-    NestedType,
-    Property,
-)
-from playproof.scsharp.diagnostics import Code, CompileError
+from playproof.scsharp.check.symbols import LIBRARY, Definition, Function, NestedType, involves_program, methods_of
+from playproof.scsharp.diagnostics import Code, CompileError, Diagnostic
 
 MOST_KEPT_FUNCTIONS = 4000
-_TYPE_OF_A_PROGRAM = re.compile(rf"\b(?:{APP}|{HIDDEN}|{DERIVED})\.")
 
 
 class KeptLibrary(Struct):
@@ -46,20 +33,24 @@ def kept_library() -> Iterator[KeptLibrary]:
     try:
         yield library
     except CompileError as error:
-        if all(diagnostic.code != Code.LIMIT for diagnostic in error.diagnostics):
+        if not _is_limit(error.diagnostics):
             _keep(library)
         raise
     _keep(library)
 
 
+def _is_limit(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(diagnostic.code == Code.LIMIT for diagnostic in diagnostics)
+
+
 def _keep(library: KeptLibrary) -> None:
     definitions = {name: found for name, found in library.definitions.items() if found.unit.kind == LIBRARY}
-    initialisers = {key: found for key, found in library.initialisers.items() if not _TYPE_OF_A_PROGRAM.search(key)}
+    initialisers = {key: found for key, found in library.initialisers.items() if not involves_program(key)}
     functions = [function for definition in definitions.values() for function in _without_programs(definition)]
     for function in functions:
         if "Hook" in function.attributes:
             function.is_checked, function.body, function.callees, function.problems = False, None, {}, []
-    if len(functions) <= MOST_KEPT_FUNCTIONS and not any(function.problems for function in functions):
+    if len(functions) <= MOST_KEPT_FUNCTIONS and not any(_is_limit(function.problems) for function in functions):
         _idle.append(KeptLibrary(definitions, initialisers))
 
 
@@ -70,18 +61,12 @@ def _without_programs(definition: Definition) -> Iterator[Function]:
         for member in (member for members in type.members.values() for member in members):
             if isinstance(member, NestedType):
                 yield from _without_programs(member.definition)
-            for method in _methods(member):
+            for method in methods_of(member):
                 _drop_programs(method.signatures)
                 _drop_programs(method.instances)
                 yield from method.instances.values()
 
 
-def _methods(member: Member) -> list[Method]:
-    if isinstance(member, Property):
-        return [accessor for accessor in (member.getter, member.setter) if accessor]
-    return [member] if isinstance(member, Method) else []
-
-
 def _drop_programs(made: dict[tuple[str, ...], Any]) -> None:
-    for keys in [keys for keys in made if keys and _TYPE_OF_A_PROGRAM.search(" ".join(keys))]:
+    for keys in [keys for keys in made if keys and involves_program(" ".join(keys))]:
         del made[keys]

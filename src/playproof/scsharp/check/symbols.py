@@ -1,5 +1,6 @@
 """What names refer to: files, declared types, their members, functions and variables."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,12 @@ if TYPE_CHECKING:
 APP, HIDDEN, LIBRARY, DERIVED = "app", "hidden", "library", "derived"
 GRID_NAMES = {2: "Array2", 3: "Array3"}
 _GRID_RANKS = {name: rank for rank, name in GRID_NAMES.items()}
+_TYPE_OF_A_PROGRAM = re.compile(rf"\b(?:{APP}|{HIDDEN}|{DERIVED})\.")
+
+
+def involves_program(key: str) -> bool:
+    """Whether a key, or several, names any type that isn't built in or the library's."""
+    return _TYPE_OF_A_PROGRAM.search(key) is not None
 
 
 class Unit:
@@ -189,6 +196,12 @@ class Property(Member):
         self.setter = Method(node.setter, owner.context) if node.setter else None
 
 
+def methods_of(member: Member) -> list[Method]:
+    if isinstance(member, Property):
+        return [accessor for accessor in (member.getter, member.setter) if accessor]
+    return [member] if isinstance(member, Method) else []
+
+
 class Variable:
     def __init__(self, name: str, type: Type, owner: "Function", at: int = 0, mode: str = "") -> None:
         self.name = name
@@ -237,10 +250,11 @@ class Function:
         """Each with the offset of its first use."""
         self.problems: list[Diagnostic] = []
         self.initialises: Sequence[Field] | None = None
-
-    @property
-    def is_user(self) -> bool:
-        return self.context.unit.is_user
+        self.is_user = context.unit.is_user
+        self.sources: Mapping[int, Type] = {}
+        """The types that the parameters of a [Direct] method were replaced with."""
+        self.shared: Function | None = None
+        """An instance with the same code, which runs in place of this one."""
 
 
 def reachable(roots: Iterable[Function], through: Callable[[Function], bool] = lambda _: True) -> Iterator[Function]:

@@ -17,6 +17,7 @@ from playproof.scsharp.check.symbols import (
     Signature,
     Unit,
     Variable,
+    involves_program,
     library_type,
 )
 from playproof.scsharp.check.types import (
@@ -73,10 +74,12 @@ class World(Resolver):
         if keys not in method.instances:
             node = method.node
             context = method.context.extended(node.type_parameters, type_arguments)
-            if context.type_arguments:
+            # The library's own instances may have been kept, so counting them would depend on earlier programs.
+            if context.type_arguments and involves_program(f"{method.owner.key} {' '.join(keys)}"):
                 self._count_instance(method, type_arguments)
             signature = self.signature(method, type_arguments)
             function = Function(method.title, context, signature.result, method)
+            function.sources = sources or {}
             for index, (parameter, syntax) in enumerate(zip(signature.parameters, node.parameters, strict=True)):
                 type = sources.get(index, parameter.type) if sources else parameter.type
                 mode = parameter.mode if parameter.mode in ("ref", "out") else ""

@@ -118,6 +118,8 @@ def _enter(w: Writer) -> None:
 
 @emits(tree.Call, Concatenation)
 def _call(w: Writer, node: tree.Call) -> None:
+    if node.function.shared:
+        node = tree.Call(node.type, node.function.shared, node.arguments, node.at)
     function = node.function
     if not function.is_user:
         if "Wasm" in function.attributes:
