@@ -5,7 +5,15 @@ once and kept. A stand-in is held like the type that it replaces, and can do nex
 as a type's text, has an error with it, and is then checked for the real type.
 """
 
-from playproof.scsharp.check.symbols import DeclaredType, Function, Method, NestedType, involves_program, methods_of
+from playproof.scsharp.check.symbols import (
+    LIBRARY,
+    DeclaredType,
+    Function,
+    Method,
+    NestedType,
+    involves_program,
+    methods_of,
+)
 from playproof.scsharp.check.types import INT, STRING, Primitive, TupleType, Type
 from playproof.scsharp.check.world import World
 
@@ -15,7 +23,7 @@ _FOR_ANY_ENUM = ("Equal", "Hash", "Compare")
 def stand_in_for(world: World, function: Function) -> Function | None:
     """The same function with stand-ins for the program's types, if it has such types and all can be replaced."""
     method = function.method
-    if method is None or function.is_user or function.is_nested:
+    if method is None or method.context.unit.kind != LIBRARY or function.is_nested:
         return None
     replacer = _Replacer(world)
     replace = replacer.replace
