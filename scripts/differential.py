@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from conformance.casefile import Verdict
 from conformance.collecting import collecting_always
 from conformance.generator import RECORDED, digest, generate
-from conformance.running import scsharp_verdict
+from conformance.running import draft_agrees, scsharp_verdict
 from roslyn import judge
 
 from playproof.scsharp import CompilerFault
@@ -21,14 +21,14 @@ RECORDED_SEEDS = 16
 
 
 def difference(source: str, csharp: Verdict) -> str | None:
-    """Runs it as a short console program is run, and optimised with a collection at every allocation."""
+    """Runs it as a draft, and in full with a collection at every allocation."""
     if csharp.kind == "rejected":
         return f"the generator's fault: C# rejects line {csharp.line}: {csharp.detail}"
     try:
-        ours = scsharp_verdict(source, optimise=False)
-        if digest(ours) == digest(csharp):
-            with collecting_always():
-                ours = scsharp_verdict(source, optimise=True)
+        with collecting_always():
+            ours = scsharp_verdict(source)
+        if not draft_agrees(source, ours):
+            return "its draft differs"
     except CompilerFault as fault:
         return str(fault)
     if digest(ours) == digest(csharp):

@@ -35,7 +35,7 @@ def fuzz(first: int, minutes: float, keep: Path) -> bool:
         (keep / "latest.scs").write_text(text, encoding="utf-8")
         faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
         try:
-            tally["compiled" if compiles(text, optimise=seed % 2 == 0) else "refused"] += 1
+            tally["compiled" if compiles(text, draft=seed % 2 == 0) else "refused"] += 1
         except Exception as error:
             fault = kind_of(error)
         if time.process_time() - started > SLOW_CPU_SECONDS:

@@ -85,12 +85,12 @@ def mutant(seed: int) -> str:
     return "".join(pieces)
 
 
-def compiles(text: str, optimise: bool) -> bool:
+def compiles(text: str, draft: bool) -> bool:
     """Whether the text is a program. Anything raised is a fault of the compiler."""
     source = Source("fuzz.scs", text)
     calls = ["AppInit", "AppFrame"] if "AppFrame" in text else ["Main"]
     try:
-        program = compile_program(source, calls=calls, tests=True, optimise=optimise)
+        program = compile_program(source, calls=calls, tests=True, draft=draft)
     except CompileError as error:
         assert error.diagnostics, "an error with nothing to say"
         assert {found.file for found in error.diagnostics} == {source.name}, f"an error in the library: {error}"

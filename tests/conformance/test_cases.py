@@ -1,7 +1,7 @@
 import pytest
 from conformance.casefile import CASE_FILES, read_cases
 from conformance.collecting import collecting_always
-from conformance.running import scsharp_verdict
+from conformance.running import draft_agrees, scsharp_verdict
 
 CASES = [pytest.param(case, id=f"{path.stem}: {case.name}") for path in CASE_FILES for case in read_cases(path)]
 
@@ -9,9 +9,10 @@ CASES = [pytest.param(case, id=f"{path.stem}: {case.name}") for path in CASE_FIL
 @pytest.mark.parametrize("case", CASES)
 def test_scsharp_agrees_with_csharp(case):
     assert case.csharp, "record this case with scripts/record_conformance.py"
-    ours = scsharp_verdict(case.source, optimise=True)
+    ours = scsharp_verdict(case.source)
+    assert draft_agrees(case.source, ours)
     with collecting_always():
-        assert ours == scsharp_verdict(case.source, optimise=False) == scsharp_verdict(case.source, optimise=True)
+        assert ours == scsharp_verdict(case.source)
     if refusal := case.remark("refused"):
         line, words = refusal
         assert case.csharp.kind != "rejected", "a refusal is for valid C#"

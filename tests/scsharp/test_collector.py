@@ -27,8 +27,8 @@ int Deep(int n) { var own = New(n); return n == 0 ? 0 : Deep(n - 1) + own.N; }
 MANY = [f"b{n}" for n in range(12)]
 
 
-def run(main, optimise=True):
-    return run_once(Source("app.scs", f"{SHARED} void Main() {{ {main} }}"), CONSOLE_STEPS, optimise)
+def run(main):
+    return run_once(Source("app.scs", f"{SHARED} void Main() {{ {main} }}"), CONSOLE_STEPS)
 
 
 REACHABLE = [

@@ -5,16 +5,15 @@ import sys
 
 import pytest
 
-from playproof.arcade.console import run_once
+from playproof.arcade.console import run_console
 from playproof.scsharp import Source
 
 
-@pytest.fixture(params=[False, True], ids=["quick", "optimised"])
-def fail(request):
-    return lambda text, steps=5_000_000: run_once(Source("app.scs", text), steps, request.param).failure
+def fail(text, steps=5_000_000):
+    return run_console(Source("app.scs", text), steps).failure
 
 
-def test_the_whole_message(fail):
+def test_the_whole_message():
     assert str(fail("int At(int[] a)\n{\n    return a[5];\n}\nvoid Main()\n{\n    At(new int[3]);\n}")) == (
         "Run-time error: index 5 is out of range: the array or string has length 3\n"
         "  at line 3 in At\n"
@@ -22,7 +21,7 @@ def test_the_whole_message(fail):
     )
 
 
-def test_the_endless_loop_is_blamed_and_not_the_busy_one_inside_it(fail):
+def test_the_endless_loop_is_blamed_and_not_the_busy_one_inside_it():
     failure = fail("""int sum;
 void Busy() { for (int i = 0; i < 1000; i++) sum++; }
 void Main()
@@ -35,12 +34,12 @@ void Main()
     assert "in the loop at line 6" in str(failure)
 
 
-def test_a_for_loop_that_counts_the_wrong_way_is_blamed(fail):
+def test_a_for_loop_that_counts_the_wrong_way_is_blamed():
     failure = fail("void Main()\n{\nwhile (true)\nfor (long i = 0; i < 5; i--)\nfor (int k = 0; k < 99; k++) { }\n}")
     assert failure.line == 4
 
 
-def test_branching_recursion_runs_out_of_steps(fail):
+def test_branching_recursion_runs_out_of_steps():
     assert fail("int F(int n) => n == 0 ? 1 : F(n - 1) + F(n - 1);\nvoid Main() => F(60);").kind == "steps"
 
 
@@ -53,13 +52,13 @@ def test_branching_recursion_runs_out_of_steps(fail):
         "record R { public R Next; }\nvoid Main() { var r = new R(); r.Next = r; Console.Write(r); }",
     ],
 )
-def test_endless_recursion(fail, text):
+def test_endless_recursion(text):
     failure = fail(text)
     assert (failure.kind, failure.line) == ("stack", 2)
     assert len(str(failure)) < 1000
 
 
-def test_deep_recursion_within_the_limit_works(fail):
+def test_deep_recursion_within_the_limit_works():
     assert fail("int Sum(int n) => n == 0 ? 0 : n + Sum(n - 1);\nvoid Main() => Sum(9900);") is None
 
 
@@ -67,7 +66,7 @@ def test_deep_recursion_within_the_limit_works(fail):
     "statement",
     ["while (true) all.Add(new long[100000]);", "all.Add(new long[int.MaxValue]);", 'for (var s = "a"; ; ) s += s;'],
 )
-def test_out_of_memory(fail, statement):
+def test_out_of_memory(statement):
     failure = fail(f"List<long[]> all = new();\nvoid Main()\n{{ {statement} }}", steps=10**9)
     assert (failure.kind, failure.line) == ("memory", 3)
 
@@ -103,14 +102,14 @@ void Main()
         ("score == 1 && 5 / score == grid[1 / score]", ["score = 0"]),
     ],
 )
-def test_an_assertion_shows_the_values_that_are_safe_to_read(fail, condition, values):
+def test_an_assertion_shows_the_values_that_are_safe_to_read(condition, values):
     failure = fail(asserting(condition))
     heading, _, *shown = str(failure).split("\n")
     assert (failure.kind, heading) == ("assertion", f"Assertion failed: {condition} (line 11)")
     assert [line.strip() for line in shown] == values
 
 
-def test_an_assertion_shows_its_context(fail):
+def test_an_assertion_shows_its_context():
     assert str(fail(asserting('score > 0, $"after {grid[0]} frames"'))) == (
         "Assertion failed: score > 0 (line 11)\nContext: after 5 frames\nValues:\n  score = 0"
     )

@@ -1,4 +1,4 @@
-"""A reference that is loaded before a loop must not miss any way of changing it inside."""
+"""Hot code and drafts do what any other code does."""
 
 import pytest
 
@@ -52,12 +52,11 @@ def thrice(read, change, before=""):
     ],
 )
 def test_a_loop_sees_every_change(main, expected):
-    run = run_once(Source("app.scs", f"{SHARED} void Main() {{ {main} }}"), CONSOLE_STEPS, optimise=True)
+    run = run_once(Source("app.scs", f"{SHARED} void Main() {{ {main} }}"), CONSOLE_STEPS)
     assert (run.output, run.failure) == (expected, None)
 
 
-@pytest.mark.parametrize("optimise", [False, True])
-def test_inlined_calls_stay_in_the_trace(optimise):
+def test_inlined_calls_stay_in_the_trace():
     text = """class Box { public int[] Items; }
 Box box = new Box();
 int At(int i) => box.Items[i];
@@ -67,7 +66,7 @@ void Main()
     for (int i = 0; i < 3; i++)
         if (i == 2) Twice(i); else Console.Write(i);
 }"""
-    run = run_once(Source("app.scs", text), CONSOLE_STEPS, optimise)
+    run = run_once(Source("app.scs", text), CONSOLE_STEPS)
     assert run.output == "01"
     assert str(run.failure).split("\n")[1:] == [
         "  at line 3 in At",
@@ -79,3 +78,16 @@ void Main()
 def test_a_program_that_is_started_again_prints_once():
     text = 'void Main() { Console.Write("a"); long n = 0; for (int i = 0; i < 3000000; i++) n += i; Console.Write(n); }'
     assert run_console(Source("app.scs", text)).output == "a4499998500000"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("int Sum(int n) => n == 0 ? 0 : n + Sum(n - 1); void Main() => Sum(10100);", "stack"),
+        ("void Main() { for (int i = 0; i < 3; i++) _ = new long[4000000]; }", None),
+    ],
+)
+def test_a_draft_leaves_the_limits_to_the_full_program(text, expected):
+    assert run_once(Source("app.scs", text), CONSOLE_STEPS, draft=True).failure
+    failure = run_console(Source("app.scs", text)).failure
+    assert (failure and failure.kind) == expected

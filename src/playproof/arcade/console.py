@@ -19,16 +19,15 @@ class ConsoleRun(Struct, frozen=True):
 def run_console(source: Source, steps: int = CONSOLE_STEPS) -> ConsoleRun:
     """Raises `CompileError` if it doesn't compile.
 
-    Most programs end sooner than optimising them would take, so that is done only for one that doesn't. It then starts
-    again, which nobody can tell: a run is repeatable and touches nothing outside.
+    Most programs end sooner than compiling them in full would take, so a draft runs first. If that fails or takes long,
+    the program starts again, which nobody can tell: a run is repeatable and touches nothing outside.
     """
-    quick = run_once(source, min(steps, QUICK_STEPS), optimise=False)
-    ran_out = quick.failure and quick.failure.kind == "steps" and steps > QUICK_STEPS
-    return run_once(source, steps, optimise=True) if ran_out else quick
+    quick = run_once(source, min(steps, QUICK_STEPS), draft=True)
+    return run_once(source, steps) if quick.failure else quick
 
 
-def run_once(source: Source, steps: int, optimise: bool) -> ConsoleRun:
-    program = compile_program(source, calls=["Main"], optimise=optimise)
+def run_once(source: Source, steps: int, draft: bool = False) -> ConsoleRun:
+    program = compile_program(source, calls=["Main"], draft=draft)
     return run_module(Module(program, has_watchdog=False), steps)
 
 

@@ -64,11 +64,11 @@ def _has_address_limit() -> bool:
 
 
 @cache
-def _engine(has_watchdog: bool, is_optimised: bool) -> wasmtime.Engine:
+def _engine(has_watchdog: bool, is_draft: bool) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.max_wasm_stack = WASM_STACK_BYTES
     config.epoch_interruption = has_watchdog
-    if not is_optimised:
+    if is_draft:
         config.cranelift_opt_level = "none"
         config.cranelift_flag_set("regalloc_algorithm", "single_pass")
     if _has_address_limit():
@@ -104,7 +104,7 @@ class Module:
 
     def __init__(self, program: Program, has_watchdog: bool = True) -> None:
         self.program = program
-        self.engine = _engine(has_watchdog, program.is_optimised)
+        self.engine = _engine(has_watchdog, program.is_draft)
         with _our_fault(program):
             self.code = wasmtime.Module(self.engine, wasm_bytes(program))
 
@@ -131,6 +131,8 @@ class Instance:
             raise self._failure(trap) from None
 
     def _failure(self, trap: wasmtime.Trap | wasmtime.WasmtimeError) -> Exception:
+        if self._program.is_draft:
+            return Failure("error", "the draft stopped", [], self._program.file)
         number, length = struct.unpack("<II", self.read(KIND_ADDRESS, 8))
         kind = FAILURE_KINDS[number] or _native_kind(trap)
         if kind is None:

@@ -21,7 +21,7 @@ def compile_program(
     hidden: Source | None = None,
     required: Source | None = None,
     trusted: bool = False,
-    optimise: bool = True,
+    draft: bool = False,
 ) -> Program:
     """Raises `CompileError` for the program's mistakes, and `CompilerFault` for ours.
 
@@ -32,13 +32,13 @@ def compile_program(
     - with `tests`, the program's own [Test] functions, each as "test:Name";
     - with `hidden`, that file's tests instead. Of the program they see only the globals that `required` declares.
 
-    A `trusted` program may use the library's internal members. Without `optimise`, the code is quicker to compile
-    and slower to run.
+    A `trusted` program may use the library's internal members. A `draft` is quick to compile, since it has no collector
+    and can't say why it fails: it traps, as it does when it has used much memory.
     """
     try:
         with kept_library() as kept:
             world = World(Unit(APP, source, trusted), kept)
-            return emit_program(check_program(world, calls, exports, tests, hidden, required), optimise)
+            return emit_program(check_program(world, calls, exports, tests, hidden, required), draft)
     except (CompileError, CompilerFault):
         raise
     except RecursionError:

@@ -44,4 +44,4 @@ class Program(Struct, frozen=True):
     tests: list[TestFunction]
     unmet: list[Diagnostic]
     """The required globals that the app lacks, or has with another type."""
-    is_optimised: bool
+    is_draft: bool

@@ -110,7 +110,7 @@ def _loop(w: Writer, node: tree.Loop) -> None:
     unit = function.context.unit
     if unit.is_user:
         frame.loops += ((unit.source.line_of(node.at), node.is_counted),)
-    w.is_hot |= w.module.is_optimised and unit.kind != HIDDEN and "Test" not in function.attributes
+    w.is_hot |= not w.is_draft and unit.kind != HIDDEN and "Test" not in function.attributes
     top = w.label()
     w.open_loop(top)
     if "Unmetered" not in function.context.owner.node.attributes or unit.is_user:

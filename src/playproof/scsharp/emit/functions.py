@@ -129,6 +129,10 @@ def _call(w: Writer, node: tree.Call) -> None:
             push_all(w, node.arguments)
             w.call_runtime(function.attributes["Calls"][0], node.at)
             return
+        if w.is_draft and "InDraft" in function.attributes:
+            push_all(w, node.arguments)
+            w.call_runtime(function.attributes["InDraft"][0], node.at)
+            return
         if "Fails" in function.attributes:
             _call_to_fail(w, node)
             return
@@ -154,6 +158,9 @@ def _call_out_of_line(w: Writer, node: tree.Call) -> None:
 
 def _call_to_fail(w: Writer, node: tree.Call) -> None:
     """Nothing is collected while the library words a failure, so its code that only allocates there needs no roots."""
+    if w.is_draft:
+        w.add("unreachable")
+        return
     is_plain = all(isinstance(argument, (tree.Constant, tree.Local)) for argument in node.arguments)
     pauses = not (is_plain or (w.frame.function and w.frame.function.is_user))
     if pauses:

@@ -71,7 +71,7 @@ def _length(w: Writer, node: tree.Length) -> None:
         writer.fail_if_null(names[0], null_message("'Length' or foreach", "array or string"), at)
         writer.add(f"local.get {names[0]} {SECOND_WORD}")
 
-    if w.is_hot:
+    if w.is_hot or w.is_draft:
         write(w, held(w, node.array), node.at)
     else:
         w.value(node.array)

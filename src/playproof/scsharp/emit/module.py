@@ -33,9 +33,9 @@ _RESET = f"""(func $reset i32.const {KIND_ADDRESS} i32.const 0 i32.store i32.con
 i32.const {ROOTS_ADDRESS} global.set $roots i32.const 0 global.set $failing)"""
 
 
-def emit_program(checked: CheckedProgram, is_optimised: bool) -> Program:
+def emit_program(checked: CheckedProgram, is_draft: bool) -> Program:
     world = checked.world
-    module = Module(world, is_optimised)
+    module = Module(world, is_draft)
     tests = []
     module.export("init", checked.initialisers)
     for name, function in checked.exports.items():
@@ -46,13 +46,13 @@ def emit_program(checked: CheckedProgram, is_optimised: bool) -> Program:
         if error is None:
             module.export(f"test:{test.name}", [test])
     wat = module.finish()
-    return Program(world.app.context.unit.source.name, wat, list(module.sites), tests, checked.unmet, is_optimised)
+    return Program(world.app.context.unit.source.name, wat, list(module.sites), tests, checked.unmet, is_draft)
 
 
 class Module:
-    def __init__(self, world: World, is_optimised: bool) -> None:
+    def __init__(self, world: World, is_draft: bool) -> None:
         self.world = world
-        self.is_optimised = is_optimised
+        self.is_draft = is_draft
         self.data = Data()
         self.layout = Layout(world)
         self.statics = Statics(self)
@@ -83,7 +83,7 @@ class Module:
 
     def request(self, function: Function, shapes: Shapes = (), is_hot: bool = False) -> str:
         """The function's name. It is written later, and once more if it turns out to be hot."""
-        is_hot &= self.is_optimised
+        is_hot &= not self.is_draft
         is_new = (function, shapes) not in self._names
         name = self._names.setdefault((function, shapes), f"$f{len(self._names)}")
         if (is_new or (is_hot and name not in self._hot)) and name not in self._waiting:
@@ -138,16 +138,24 @@ class Module:
                     function.at * function.is_user, Code.LIMIT, str(refusal), "use classes or arrays"
                 ) from None
 
+    def _drafts(self) -> list[str]:
+        self._write_waiting()
+        return [body.plain() for body in self._bodies.values()]
+
+    def _functions(self) -> list[str]:
+        allocator, open_large_frame = self.runtime("Heap.New"), self.runtime("Collector.OpenLargeFrame")
+        self._write_waiting()
+        calls = {name: [callee for _, callee in body.calls] for name, body in self._bodies.items()}
+        calls[ANY_LAMBDA] = [self._names[function, ()] for function in self._lambdas]
+        collecting = callers_of(allocator, calls)
+        return [with_roots(body, collecting, open_large_frame) for body in self._bodies.values()]
+
     def finish(self) -> str:
         self._write_waiting()
         if (self.world.library_function("Runtime", "Print"), ()) in self._names:
             self.export("output", [self._runtime_function("Runtime.Output")])
-        allocator = self.runtime("Heap.New")
-        open_large_frame = self.runtime("Collector.OpenLargeFrame")
-        self._write_waiting()
+        functions = self._drafts() if self.is_draft else self._functions()
         lambdas = [self._names[function, ()] for function in self._lambdas]
-        calls = {name: [callee for _, callee in body.calls] for name, body in self._bodies.items()}
-        collecting = callers_of(allocator, calls | {ANY_LAMBDA: lambdas})
         return "\n".join(
             [
                 "(module",
@@ -159,7 +167,7 @@ class Module:
                 self.statics.copier(),
                 _RESET,
                 *self._exports,
-                *(with_roots(body, collecting, open_large_frame) for body in self._bodies.values()),
+                *functions,
                 self.data.segment(),
                 ")",
             ]

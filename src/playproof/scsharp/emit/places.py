@@ -43,7 +43,7 @@ class Place(Struct, frozen=True):
         return self
 
     def load(self, w: Writer, at: int | None = None) -> None:
-        if w.is_hot or self.is_checked:
+        if self._is_short(w):
             self.checked(w, at)._load(w)
             return
         w.get(self.operands)
@@ -51,7 +51,7 @@ class Place(Struct, frozen=True):
 
     def store(self, w: Writer, at: int | None = None) -> None:
         """Takes the value from the stack."""
-        if w.is_hot or self.is_checked:
+        if self._is_short(w):
             self.checked(w, at)._store(w)
             return
 
@@ -61,6 +61,10 @@ class Place(Struct, frozen=True):
 
         w.get(self.operands)
         w.call_helper(("store", self.shape), self.slots + self.operand_slots, (), write, at)
+
+    def _is_short(self, w: Writer) -> bool:
+        """Whether its check is worth having inline."""
+        return self.is_checked or w.is_hot or (w.is_draft and isinstance(self, Fields))
 
     def _load(self, w: Writer) -> None:
         raise NotImplementedError
@@ -207,7 +211,7 @@ def push_all(w: Writer, nodes: Sequence[tree.Node]) -> list[Place]:
     """
     places: list[Place] = []
     waiting: list[str] = []
-    last = len(nodes) - 1
+    last = 0 if w.is_draft else len(nodes) - 1
     while last > 0 and isinstance(nodes[last], (tree.Local, tree.Constant, tree.Default)):
         last -= 1
     for index, node in enumerate(nodes):

@@ -37,6 +37,9 @@ class Body(Struct):
     loops: list[list[int]]
     """For each depth of nesting, the positions at which its loops start and end, in turn."""
 
+    def plain(self) -> str:
+        return "\n".join([self.head, *self.code, ")"])
+
 
 def callers_of(target: str, calls: Mapping[str, list[str]]) -> set[str]:
     """Direct or not, and with the target itself."""
@@ -57,7 +60,7 @@ def with_roots(body: Body, collecting: Container[str], open_large_frame: str) ->
     text = "\n".join(body.code)
     rooted = _lives_across(body, text, [position for position, callee in body.calls if callee in collecting])
     if not rooted:
-        return f"{body.head}\n{text})"
+        return body.plain()
     locals = dict.fromkeys(life.local for life in rooted.values())
     copies = {local: f" local.get $frame local.get {local} i32.store offset={4 * n}" for n, local in enumerate(locals)}
     size = 8 * ((len(locals) + 1) // 2)

@@ -46,6 +46,7 @@ class Writer:
         self.layout = module.layout
         self.frame = Frame(function)
         self.is_hot = is_hot
+        self.is_draft = module.is_draft
         self.is_failing = False
         self.makes_calls = False
         self.code: list[str] = []
@@ -89,6 +90,8 @@ class Writer:
         return local
 
     def _begin_life(self, local: str, loops_around: int, is_parameter: bool = False) -> str:
+        if self.is_draft:
+            return local
         self._lives.append(Life(local, loops_around, is_parameter))
         return f"{local}(;{len(self._lives) - 1};)"
 
@@ -107,7 +110,7 @@ class Writer:
             free = self._free.get(slot)
             local = free.pop() if free else self._declare(slot)
             self._borrowed.append((local, slot))
-            if slot.is_reference and is_cleared:
+            if slot.is_reference and is_cleared and not self.is_draft:
                 self.add(f"i32.const 0 local.set {local}")
             names.append(self._begin_life(local, self._open_loops) if slot.is_reference else local)
         return tuple(names)
@@ -161,6 +164,8 @@ class Writer:
 
     def mark(self, at: int | None) -> int:
         """Records where the code is. The last store is twice as wide, which also ends the stack with a 0."""
+        if self.is_draft:
+            return bool(at is not None and self.frame.function and self.frame.function.is_user)
         sites = self.sites(at)
         for index, site in enumerate(sites, 1):
             width = "i64" if index == len(sites) else "i32"
@@ -186,10 +191,15 @@ class Writer:
         self.call_runtime("Heap.New", at)
 
     def fail(self, name: str, at: int | None) -> None:
-        self.call_runtime(f"Runtime.{name}", at)
+        if not self.is_draft:
+            self.call_runtime(f"Runtime.{name}", at)
         self.add("unreachable")
 
     def fail_if_null(self, name: str, message: str, at: int | None) -> None:
+        if self.is_draft:
+            # The byte before null is outside the memory.
+            self.add(f"local.get {name} i32.const 1 i32.sub i32.load8_u drop")
+            return
         self.add(f"local.get {name} i32.eqz if i32.const {self.module.literal(message)}")
         self.fail("Fail", at)
         self.add("end")
