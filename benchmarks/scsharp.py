@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import playproof
@@ -33,13 +33,18 @@ LONG_PROGRAM = PROGRAMS / "kingdom.scs"
 REFERENCES = ["System.Runtime", "System.Console", "System.Collections", "System.Linq", "System.Memory"]
 
 
-def timed(work: Callable[[], str], repeats: int) -> tuple[float, str]:
-    times = []
+def timed(sides: Sequence[Callable[[], str]], repeats: int) -> list[float]:
+    """The sides take turns, so that a slow spell of the machine falls on all of them."""
+    times: list[list[float]] = [[] for _ in sides]
+    outputs = set()
     for _ in range(repeats):
-        start = time.perf_counter()
-        output = work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times), output
+        for work, own in zip(sides, times, strict=True):
+            start = time.perf_counter()
+            outputs.add(work())
+            own.append(time.perf_counter() - start)
+    if len(outputs) != 1:
+        raise SystemExit(f"The outputs differ: {[output[:200] for output in outputs]}")
+    return [statistics.median(own) for own in times]
 
 
 def output_of(*command: str | Path, folder: Path | None = None) -> str:
@@ -47,12 +52,6 @@ def output_of(*command: str | Path, folder: Path | None = None) -> str:
     return subprocess.run(
         command, cwd=folder, env=environment, check=True, capture_output=True, encoding="utf-8"
     ).stdout
-
-
-def agreed(name: str, *results: tuple[float, str]) -> list[float]:
-    if len({output for _, output in results}) != 1:
-        raise SystemExit(f"The outputs of {name} differ: {[output[:200] for _, output in results]}")
-    return [seconds for seconds, _ in results]
 
 
 class DotNet:
@@ -94,28 +93,27 @@ def compiling(dotnet: DotNet) -> None:
     }
     print(f"| Compile and run {source.text.count(chr(10))} lines | SC# | Roslyn and .NET | Ratio |\n|---|---|---|---|")
     for name, sides in rows.items():
-        for side in sides:
-            timed(side, 10 if name == "warm" else 1)
-        ours, theirs = agreed(name, *(timed(side, 11) for side in sides))
+        timed(sides, 10 if name == "warm" else 1)
+        ours, theirs = timed(sides, 21)
         print(f"| {name} | {ours * 1000:.0f} ms | {theirs * 1000:.0f} ms | {ours / theirs:.2f} |", flush=True)
 
 
 def running(dotnet: DotNet) -> None:
     """Compiling is left out on all sides, and so is the start of .NET's process."""
     dotnet.load('void Main() { Console.Write(""); }')
-    start_up, _ = timed(dotnet.compile().run, 11)
+    (start_up,) = timed([dotnet.compile().run], 11)
     print("| Program | SC# | .NET | CPython | CPython / SC# | SC# / .NET |\n|---|---|---|---|---|---|")
     ratios = []
     for twin in sorted(PROGRAMS.glob("*.py")):
         source = Source.read(twin.with_suffix(".scs"))
         module = Module(compile_program(source, calls=["Main"]), has_watchdog=False)
         dotnet.load(source.text)
-        ours, theirs, python = agreed(
-            twin.stem,
-            timed(lambda module=module: run_module(module, CONSOLE_STEPS).output, 5),
-            timed(dotnet.compile().run, 5),
-            timed(lambda twin=twin: output_of(sys.executable, twin), 1),
-        )
+        sides = [
+            lambda module=module: run_module(module, CONSOLE_STEPS).output,
+            dotnet.compile().run,
+            lambda twin=twin: output_of(sys.executable, twin),
+        ]
+        ours, theirs, python = timed(sides, 3)
         theirs -= start_up
         ratios.append((python / ours, ours / theirs))
         times = " | ".join(f"{seconds * 1000:.0f} ms" for seconds in (ours, theirs, python))
@@ -138,7 +136,7 @@ def growth(_: DotNet) -> None:
     print("| Lines | To machine code, optimised | The compiler's peak memory |\n|---|---|---|")
     for copies in (1, 10):
         source = repeated(Source.read(LONG_PROGRAM), copies)
-        seconds, _output = timed(lambda source=source: str(Module(compile_program(source, calls=["Main"]))), 5)
+        (seconds,) = timed([lambda source=source: Module(compile_program(source, calls=["Main"])).program.wat], 5)
         tracemalloc.start()
         compile_program(source, calls=["Main"])
         peak = tracemalloc.get_traced_memory()[1]

@@ -3,6 +3,7 @@
 import gc
 import importlib
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -93,6 +94,8 @@ def start() -> None:
     """Runs the command as a process of its own."""
     # Importing and compiling make many objects that all stay alive, and the process's end frees them anyway.
     gc.set_threshold(100_000, 2, 2)
+    if sys.argv[1:3] == ["sc", "run"]:
+        gc.disable()
     try:
         main(prog_name="playproof")
     finally:

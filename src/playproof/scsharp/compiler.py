@@ -1,6 +1,8 @@
 """The compiler's stages, end to end."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from playproof.scsharp.check.program import check_program
 from playproof.scsharp.check.reuse import kept_library
@@ -35,10 +37,15 @@ def compile_program(
     A `trusted` program may use the library's internal members. A `draft` is quick to compile, since it has no collector
     and can't say why it fails: it traps, as it does when it has used much memory.
     """
-    try:
+
+    def stages() -> Program:
         with kept_library() as kept:
             world = World(Unit(APP, source, trusted), kept)
             return emit_program(check_program(world, calls, exports, tests, hidden, required), draft)
+
+    try:
+        with _python_collector_paused():
+            return stages()
     except (CompileError, CompilerFault):
         raise
     except RecursionError:
@@ -47,3 +54,16 @@ def compile_program(
         raise CompilerFault(
             f"The SC# compiler failed on {source.name}, which is Playproof's fault: {fault!r}"
         ) from fault
+
+
+@contextmanager
+def _python_collector_paused() -> Iterator[None]:
+    """All that a compilation makes lives until it ends, so looking for garbage before then only costs time."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

@@ -76,6 +76,8 @@ def settled(body: Body, value: tree.Node, node: nodes.Node) -> tree.Node:
 def common_type(body: Body, values: Sequence[tree.Node]) -> Type | None:
     """The type of one of the values to which all the others convert."""
     candidates = {value.type.key: value.type for value in reversed(values) if value.type is not UNTYPED}
+    if len(candidates) == 1 and all(value.type is not UNTYPED for value in values):
+        return values[0].type
     fitting = [t for t in candidates.values() if all(conversion(body, value, t, 0) for value in values)]
     widest = [t for t in fitting if all(converts(body, other, t) for other in fitting)]
     return widest[0] if widest else None

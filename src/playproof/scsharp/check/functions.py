@@ -43,7 +43,7 @@ def _check(world: World, function: Function) -> None:
     syntax: nodes.Node | None = method.node.body if method else None
     try:
         shared = stand_in_for(world, function)
-        if shared and not any(reached.problems for reached in check_reachable(world, [shared])):
+        if shared and _is_sound(world, shared):
             function.shared, function.callees[shared] = shared, function.at
             return
         if isinstance(syntax, nodes.Skipped):
@@ -62,6 +62,13 @@ def _check(world: World, function: Function) -> None:
         _share_captures(function)
         if function.is_user:
             function.problems += flow_problems(function)
+
+
+def _is_sound(world: World, function: Function) -> bool:
+    """The answer is kept, since the walk is long and the function lasts."""
+    if function.is_sound is None:
+        function.is_sound = not any(reached.problems for reached in check_reachable(world, [function]))
+    return function.is_sound
 
 
 def _body_of_extern(world: World, function: Function, method: Method) -> nodes.Node | None:

@@ -66,6 +66,11 @@ def _shapes(body: Body, method: Method, given: Sequence[Given]) -> list[Match]:
     """The ways in which the arguments line up with the parameters, before their types are looked at."""
     syntax = method.node.parameters
     is_variadic = bool(syntax) and syntax[-1].mode == "params"
+    if not is_variadic and len(given) > len(syntax):
+        return []
+    if not is_variadic and not any(argument.name for argument in given):
+        fits = len(given) == len(syntax) or all(p.default for p in syntax[len(given) :])
+        return [Match(method, (), body.world.signature(method), [*range(len(given))], False)] if fits else []
     shapes = []
     for is_expanded in (False, True)[: 1 + is_variadic]:
         rest = len(syntax) - 1 if is_expanded else None

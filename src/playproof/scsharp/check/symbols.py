@@ -255,6 +255,8 @@ class Function:
         """The types that the parameters of a [Direct] method were replaced with."""
         self.shared: Function | None = None
         """An instance with the same code, which runs in place of this one."""
+        self.is_sound: bool | None = None
+        """For such an instance: whether it and all that it calls are free of errors."""
 
 
 def reachable(roots: Iterable[Function], through: Callable[[Function], bool] = lambda _: True) -> Iterator[Function]:

@@ -51,6 +51,8 @@ class World(Resolver):
     def signature(self, method: Method, type_arguments: Sequence[Type] | None = None) -> Signature:
         """Without type arguments, a generic method's signature holds placeholders."""
         node = method.node
+        if not node.type_parameters and (plain := method.signatures.get(())):
+            return plain
         if type_arguments is None:
             type_arguments = [Placeholder(parameter.name) for parameter in node.type_parameters]
         keys = tuple(argument.full_key for argument in type_arguments)

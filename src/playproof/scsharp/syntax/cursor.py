@@ -39,7 +39,10 @@ class Cursor:
         self.token = self.tokens[position]
 
     def peek(self, distance: int = 1) -> Token:
-        return self.tokens[min(self.position + distance, len(self.tokens) - 1)]
+        try:
+            return self.tokens[self.position + distance]
+        except IndexError:
+            return self.tokens[-1]
 
     @property
     def last_end(self) -> int:
