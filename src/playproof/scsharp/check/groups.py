@@ -122,7 +122,7 @@ class MethodGroup(Callable):
 
     def _forwarder(self, body: Body, target: DelegateType, receiver: tree.Node | None) -> Function:
         function = Function(f"a call of {self.name}", body.context, target.result)
-        function.is_nested = function.is_lambda = function.is_checked = True
+        function.is_nested = function.is_lambda = function.is_checked = function.forwards = True
         function.parameters = [Variable("", type, function) for type in target.parameters]
         if receiver:
             function.holds_receiver = receiver.type.is_reference

@@ -257,6 +257,12 @@ class Function:
         """An instance with the same code, which runs in place of this one."""
         self.is_sound: bool | None = None
         """For such an instance: whether it and all that it calls are free of errors."""
+        self.forwards = False
+        """Whether it is a lambda that only passes its arguments on to a method."""
+
+    @property
+    def implementation(self) -> "Function":
+        return self.shared or self
 
 
 def reachable(roots: Iterable[Function], through: Callable[[Function], bool] = lambda _: True) -> Iterator[Function]:

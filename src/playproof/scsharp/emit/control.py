@@ -3,6 +3,7 @@
 from playproof.scsharp.check import tree
 from playproof.scsharp.check.symbols import HIDDEN
 from playproof.scsharp.check.types import BOOL, VOID
+from playproof.scsharp.emit.inlining import inlined, is_worth_inlining
 from playproof.scsharp.emit.layout import types_of
 from playproof.scsharp.emit.places import create_variable
 from playproof.scsharp.emit.values import assign
@@ -61,6 +62,10 @@ def branch(w: Writer, condition: tree.Node, label: str, when: bool) -> None:
             branch(w, test, label if isinstance(result, tree.Constant) and bool(result.value) == when else end, True)
         branch(w, condition.otherwise, label, when)
         w.add("end")
+    elif isinstance(condition, tree.Call) and is_worth_inlining(w, condition.function.implementation):
+        with inlined(w, condition, ()) as body:
+            w.frame.decides = label, when
+            run(w, body)
     else:
         w.value(condition)
         w.add(f"br_if {label}" if when else f"i32.eqz br_if {label}")
@@ -127,7 +132,9 @@ def _jump(w: Writer, node: tree.Jump) -> None:
 
 @emits(tree.Return)
 def _return(w: Writer, node: tree.Return) -> None:
-    if node.value:
+    if node.value and w.frame.decides:
+        branch(w, node.value, *w.frame.decides)
+    elif node.value:
         w.value(node.value)
     w.add(w.frame.exit)
 

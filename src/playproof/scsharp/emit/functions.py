@@ -1,4 +1,4 @@
-"""Emits functions, calls and closures, and inlines small functions in hot code."""
+"""Emits functions, calls and closures."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ from playproof.scsharp.check.strings import Concatenation
 from playproof.scsharp.check.symbols import Function, Variable
 from playproof.scsharp.check.types import VOID, DelegateType
 from playproof.scsharp.emit.control import run
+from playproof.scsharp.emit.inlining import check_receiver, ends_heat, inlined, is_worth_inlining
 from playproof.scsharp.emit.layout import HOLDS_RECEIVER, REFERENCE, SECOND_WORD, Slots, TooLarge, record_of, types_of
 from playproof.scsharp.emit.places import (
     Locals,
@@ -15,24 +16,19 @@ from playproof.scsharp.emit.places import (
     fields_of,
     held,
     in_locals,
-    is_this,
     null_message,
     push_all,
     referenced,
     variable_place,
     variable_shape,
 )
-from playproof.scsharp.emit.writer import Frame, Writer, emits
+from playproof.scsharp.emit.writer import Writer, emits
 from playproof.scsharp.limits import MAX_CALL_DEPTH, MAX_VALUES_PER_CALL
 from playproof.scsharp.program import STACK_ADDRESS
 
 Shapes = tuple[Place | int, ...]
 """For each `ref` parameter, the shape of its place, or the index of an earlier one that is the same variable."""
 
-# A function is inlined if its body has at most this many characters.
-SMALL_FUNCTION = 160
-SMALL_LIBRARY_FUNCTION = 90
-DEEPEST_INLINING = 4
 ANY_LAMBDA = "any lambda"
 """What a call through a delegate counts as calling."""
 
@@ -57,7 +53,7 @@ def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
     if function.initialises is not None:
         flag = w.module.statics.flag(function)
         w.add(f"global.get {flag} if return end i32.const 1 global.set {flag}")
-    _check_receiver(w, function)
+    check_receiver(w, function)
     start = len(w.code)
     w.add("")
     run(w, function.body)
@@ -94,13 +90,6 @@ def _receive_captures(w: Writer, function: Function) -> None:
         w.frame.places[variable], names = shape.on(names[:count]), names[count:]
 
 
-def _check_receiver(w: Writer, function: Function) -> None:
-    this, method = function.this, function.method
-    if this and method and this.type.is_reference:
-        member = {".index": "[ ]", "Offset": "[ ]", "Begin": "foreach"}.get(method.name, f"'{method.name}'")
-        w.fail_if_null(w.frame.places[this].operands[0], null_message(member, this.type), None)
-
-
 def _enter(w: Writer) -> None:
     """A function that calls others counts a step and checks the depth, which stops any endless recursion."""
 
@@ -118,9 +107,7 @@ def _enter(w: Writer) -> None:
 
 @emits(tree.Call, Concatenation)
 def _call(w: Writer, node: tree.Call) -> None:
-    if node.function.shared:
-        node = tree.Call(node.type, node.function.shared, node.arguments, node.at)
-    function = node.function
+    function = node.function.implementation
     if not function.is_user:
         if "Wasm" in function.attributes:
             w.value(tree.Operation(node.type, function.attributes["Wasm"][0], node.arguments))
@@ -136,20 +123,21 @@ def _call(w: Writer, node: tree.Call) -> None:
         if "Fails" in function.attributes:
             _call_to_fail(w, node)
             return
-    if w.is_hot and _is_worth_inlining(w, function):
-        _inline(w, node)
+    if is_worth_inlining(w, function):
+        with inlined(w, node, w.layout.slots(function.result)) as body:
+            run(w, body)
     else:
         _call_out_of_line(w, node)
 
 
 def _call_out_of_line(w: Writer, node: tree.Call) -> None:
-    function = node.function
+    function = node.function.implementation
     places = push_all(w, node.arguments)
     passed = [place for index, place in enumerate(places) if not _is_alias(places, index)]
     for place in (*passed, *(variable_place(w, variable) for variable in function.captures)):
         w.get(place.operands)
     shapes = tuple(places.index(place) if _is_alias(places, i) else place.shape for i, place in enumerate(places))
-    is_hot = (w.is_hot or function is w.frame.function) and not _ends_heat(function)
+    is_hot = (w.is_hot or function is w.frame.function) and not ends_heat(function)
     w.pass_depth(node.at)
     w.call(w.module.request(function, shapes, is_hot))
     w.set([name for place in passed if isinstance(place, Locals) for name in place.operands])
@@ -175,11 +163,6 @@ def _is_alias(places: Sequence[Place], index: int) -> bool:
     return isinstance(places[index], Locals) and places.index(places[index]) < index
 
 
-def _ends_heat(function: Function) -> bool:
-    """A game's frame is called from a loop, but most of its code runs once a frame."""
-    return "Hook" in function.attributes or function.context.owner.library_name in ("Errors", "Assertion", "Dimensions")
-
-
 @emits(tree.Alias)
 def _alias(w: Writer, node: tree.Alias) -> None:
     place = referenced(w, node.reference)
@@ -188,45 +171,6 @@ def _alias(w: Writer, node: tree.Alias) -> None:
         place = place.on(tuple(map(w.new_local, place.operand_slots)))
         w.set(place.operands)
     w.frame.places[node.variable] = place
-
-
-def _is_worth_inlining(w: Writer, function: Function) -> bool:
-    method = function.method
-    if method is None or function.is_nested or any(callee.is_nested for callee in function.callees):
-        return False
-    frame: Frame | None = w.frame
-    for _ in range(DEEPEST_INLINING):
-        if frame is None or frame.function is function:
-            break
-        frame = frame.parent
-    if frame:
-        return False
-    if not function.is_user and ("Inline" in function.attributes or _ends_heat(function)):
-        return "Inline" in function.attributes
-    syntax, longest = method.node.body, SMALL_FUNCTION if function.is_user else SMALL_LIBRARY_FUNCTION
-    return syntax is not None and syntax.end - syntax.start <= longest and function not in function.callees
-
-
-def _inline(w: Writer, node: tree.Call) -> None:
-    function, outer = node.function, w.frame
-    assert function.body
-    places = {}
-    for parameter, argument in zip(function.parameters, node.arguments, strict=True):
-        if isinstance(argument, tree.Reference):
-            places[parameter] = referenced(w, argument)
-        elif parameter.is_reassigned:
-            w.value(argument)
-            places[parameter] = in_locals(w.layout.slots(parameter.type), w.stash(w.layout.slots(parameter.type)))
-        else:
-            places[parameter] = in_locals(w.layout.slots(parameter.type), held(w, argument))
-    end = w.label()
-    w.frame = Frame(function, w.sites(node.at), outer, places, exit=f"br {end}")
-    if function.this and not is_this(node.arguments[0]):
-        _check_receiver(w, function)
-    w.add(f"block {end} {types_of(w.layout.slots(function.result), 'result')}")
-    run(w, function.body)
-    w.add("end" if function.result is VOID else "unreachable end")
-    w.frame = outer
 
 
 @emits(tree.Closure)

@@ -95,7 +95,7 @@ class Module:
 
     def runtime(self, name: str) -> str:
         if name not in self._names:
-            self._names[name] = self.request(self._runtime_function(name))
+            self._names[name] = self.request(self._runtime_function(name), is_hot=name.startswith("Heap."))
         return self._names[name]
 
     def _runtime_function(self, name: str) -> Function:
@@ -143,11 +143,11 @@ class Module:
         return [body.plain() for body in self._bodies.values()]
 
     def _functions(self) -> list[str]:
-        allocator, open_large_frame = self.runtime("Heap.New"), self.runtime("Collector.OpenLargeFrame")
+        collector, open_large_frame = self.runtime("Collector.Run"), self.runtime("Collector.OpenLargeFrame")
         self._write_waiting()
         calls = {name: [callee for _, callee in body.calls] for name, body in self._bodies.items()}
         calls[ANY_LAMBDA] = [self._names[function, ()] for function in self._lambdas]
-        collecting = callers_of(allocator, calls)
+        collecting = callers_of(collector, calls)
         return [with_roots(body, collecting, open_large_frame) for body in self._bodies.values()]
 
     def finish(self) -> str:

@@ -38,6 +38,8 @@ class Frame(Struct):
     labels: dict[tree.Label, str] = {}
     loops: tuple[tuple[int, bool], ...] = ()
     exit: str = "return"
+    decides: tuple[str, bool] | None = None
+    """For a function that is inlined as a condition: where to jump, and on which result."""
 
 
 class Writer:
