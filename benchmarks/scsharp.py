@@ -29,7 +29,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
 import roslyn
 
 PROGRAMS = Path(__file__).parent / "programs"
-LONG_PROGRAM = PROGRAMS / "kingdom.scs"
+LONG_PROGRAM = PROGRAMS / "bistro.scs"
 REFERENCES = ["System.Runtime", "System.Console", "System.Collections", "System.Linq", "System.Memory"]
 
 
