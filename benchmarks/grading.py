@@ -6,26 +6,17 @@ The goals: a full grade costs at most 5 times compiling the same file, and a mut
 All figures are CPU time in a warm process.
 """
 
-import statistics
 import sys
 import time
-from collections.abc import Callable
+
+from timing import in_turns
 
 from playproof.arcade.app import App
 from playproof.scsharp import Source
 from playproof.tasks import APP_FILE, DEFAULT_TASKS, grade, load_task, reference
 from playproof.tasks.app.mutation import hunt
 
-REPEATS = 5
-
-
-def median_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return statistics.median(times)
+REPEATS = 11
 
 
 def measure(name: str) -> str:
@@ -34,8 +25,8 @@ def measure(name: str) -> str:
     if grade(task, files).failures:
         raise SystemExit(f"The reference of {name} fails, so its times would mean nothing.")
     # Machine code is made on the first run, so compiling includes starting the app once.
-    compiling = median_seconds(lambda: App(Source(APP_FILE, files[APP_FILE])).play(frames=0))
-    grading = median_seconds(lambda: grade(task, files))
+    sides = [lambda: App(Source(APP_FILE, files[APP_FILE])).play(frames=0), lambda: grade(task, files)]
+    compiling, grading = in_turns(sides, REPEATS, time.process_time)
     start = time.process_time()
     mutants = len(hunt(task, task.phase()))
     mutant = (time.process_time() - start) / mutants

@@ -14,10 +14,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from timing import in_turns
 
 import playproof
 from playproof.arcade.console import CONSOLE_STEPS, run_console, run_module
@@ -34,17 +35,11 @@ REFERENCES = ["System.Runtime", "System.Console", "System.Collections", "System.
 
 
 def timed(sides: Sequence[Callable[[], str]], repeats: int) -> list[float]:
-    """The sides take turns, so that a slow spell of the machine falls on all of them."""
-    times: list[list[float]] = [[] for _ in sides]
-    outputs = set()
-    for _ in range(repeats):
-        for work, own in zip(sides, times, strict=True):
-            start = time.perf_counter()
-            outputs.add(work())
-            own.append(time.perf_counter() - start)
+    outputs: set[str] = set()
+    seconds = in_turns([lambda side=side: outputs.add(side()) for side in sides], repeats)
     if len(outputs) != 1:
         raise SystemExit(f"The outputs differ: {[output[:200] for output in outputs]}")
-    return [statistics.median(own) for own in times]
+    return seconds
 
 
 def output_of(*command: str | Path, folder: Path | None = None) -> str:
@@ -125,8 +120,7 @@ def running(dotnet: DotNet) -> None:
 def repeated(source: Source, copies: int) -> Source:
     """The program several times over, each copy in a class of its own."""
     body = "".join(
-        front + ("" if rest.split()[:1] in ([], *([word] for word in roslyn.NEEDS_NO_STATIC)) else "static ") + rest
-        for front, rest in roslyn.declarations(re.sub(r"(?m)^using .*", "", source.text))
+        front + roslyn.as_member(rest) for front, rest in roslyn.declarations(re.sub(r"(?m)^using .*", "", source.text))
     )
     classes = "".join(f"class Copy{n} {{ public static void Play() => Main(); {body} }}" for n in range(copies))
     return Source("copies.scs", classes + "void Main() { " + "".join(f"Copy{n}.Play(); " for n in range(copies)) + "}")
@@ -136,7 +130,7 @@ def growth(_: DotNet) -> None:
     print("| Lines | To machine code, optimised | The compiler's peak memory |\n|---|---|---|")
     for copies in (1, 10):
         source = repeated(Source.read(LONG_PROGRAM), copies)
-        (seconds,) = timed([lambda source=source: Module(compile_program(source, calls=["Main"])).program.wat], 5)
+        (seconds,) = in_turns([lambda source=source: Module(compile_program(source, calls=["Main"]))], 5)
         tracemalloc.start()
         compile_program(source, calls=["Main"])
         peak = tracemalloc.get_traced_memory()[1]

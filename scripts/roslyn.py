@@ -118,6 +118,12 @@ def declarations(source: str) -> Iterator[tuple[str, str]]:
     yield (source[start:], "") if cut is None else (source[start:cut], source[cut:])
 
 
+def as_member(declaration: str) -> str:
+    """What stands at the top level in SC# is static in a class."""
+    word = next_token(declaration, 0)[0] if declaration else "const"
+    return declaration if word in NEEDS_NO_STATIC or word in ";[" else f"static {declaration}"
+
+
 def as_csharp(source: str, number: int) -> str:
     body, usings = [], "".join(f"using {name}; " for name in USINGS)
     for front, rest in declarations(source):
@@ -128,7 +134,7 @@ def as_csharp(source: str, number: int) -> str:
         elif rest.startswith("static class") and "(this " in rest:
             body.append(f"}} {front}{rest} partial class Wrapper {{")  # C# has no nested extension methods
         else:
-            body.append(front + ("" if word in NEEDS_NO_STATIC or word in ";[" else "static ") + rest)
+            body.append(front + as_member(rest))
     # The static constructor makes the globals initialise before Main, and not at their first use.
     opening = "partial class Wrapper { static Wrapper() { } public static void RunWrapped() { Main(); }"
     return f"{usings}namespace Program{number}; {opening}\n#line 1\n{''.join(body)}\n}}\n"
