@@ -71,6 +71,7 @@ def _engine(has_watchdog: bool, is_draft: bool) -> wasmtime.Engine:
     if is_draft:
         config.cranelift_opt_level = "none"
         config.cranelift_flag_set("regalloc_algorithm", "single_pass")
+        config.memory_init_cow = False  # it pays only from the second instance on
     if _has_address_limit():
         config.memory_reservation = config.memory_reservation_for_growth = SMALL_RESERVATION_BYTES
     engine = wasmtime.Engine(config)

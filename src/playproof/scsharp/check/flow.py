@@ -10,6 +10,7 @@ from playproof.scsharp.check.types import VOID
 from playproof.scsharp.diagnostics import Code, Diagnostic
 
 UNREACHABLE = -1
+_NEED_NOTHING = frozenset({tree.Constant, tree.Static, tree.Inspection})
 
 
 def flow_problems(function: Function) -> list[Diagnostic]:
@@ -90,16 +91,16 @@ class _Flow:
 
     def test(self, node: tree.Node, state: int) -> tuple[int, int]:
         """The states after a condition, when it is true and when it is false."""
-        if isinstance(node, tree.Constant):
+        if type(node) is tree.Constant:
             return (state, UNREACHABLE) if node.value else (UNREACHABLE, state)
-        if isinstance(node, tree.Not):
+        if type(node) is tree.Not:
             when_true, when_false = self.test(node.operand, state)
             return when_false, when_true
-        if isinstance(node, tree.Block) and node.value:
+        if type(node) is tree.Block and node.value:
             for statement in node.statements:
                 state = self.run(statement, state)
             return self.test(node.value, state)
-        if isinstance(node, tree.Choose):
+        if type(node) is tree.Choose:
             when_true = when_false = UNREACHABLE
             for condition, result in (*node.arms, (tree.TRUE, node.otherwise)):
                 taken, state = self.test(condition, state)
@@ -110,48 +111,54 @@ class _Flow:
         return state, state
 
     def run(self, node: tree.Node, state: int) -> int:
-        if isinstance(node, (tree.Constant, tree.Static, tree.Inspection)):
+        if type(node) in _NEED_NOTHING:
             return state
-        if isinstance(node, tree.Local):
+        if type(node) is tree.Local:
             return self.read(node.variable, state, node.at)
-        if isinstance(node, tree.Block):
+        if type(node) is tree.Block:
             for statement in node.statements:
                 state = self.run(statement, state)
             state = self.run(node.value, state) if node.value else state
             return state & self.jumps.pop(node.label, UNREACHABLE) if node.label else state
-        if isinstance(node, tree.Assign):
+        if type(node) is tree.Assign:
             return self.written(node.place, self.run(node.value, self.selected(node.place, state)))
-        if isinstance(node, tree.Choose):
+        if type(node) is tree.Choose:
             joined = UNREACHABLE
             for condition, result in (*node.arms, (tree.TRUE, node.otherwise)):
                 taken, state = self.test(condition, state)
                 joined &= self.run(result, taken)
             return joined
+        if type(node) is tree.Operation:
+            for operand in node.operands:
+                state = self.run(operand, state)
+            return state
+        if type(node) is tree.FieldOf or type(node) is tree.Part:
+            return self.run(node.target, state)
         if isinstance(node, tree.Call):
             return self.call(node, state)
-        if isinstance(node, tree.Closure):
+        if type(node) is tree.Closure:
             if node.receiver:
                 return self.run(node.receiver, state)
             self.enter(node.function, state)
             return state
-        if isinstance(node, tree.Jump):
+        if type(node) is tree.Jump:
             self.jumps[node.label] = self.jumps.get(node.label, UNREACHABLE) & state
             return UNREACHABLE
         for child in tree.children(node):
             state = self.run(child, state)
-        if isinstance(node, tree.Alias):
+        if type(node) is tree.Alias:
             state |= self.bit(node.variable)
-        elif isinstance(node, tree.Return):
+        elif type(node) is tree.Return:
             self.leave(state, node.at)
-        elif isinstance(node, tree.Never) and node.at is not None and state != UNREACHABLE:
+        elif type(node) is tree.Never and node.at is not None and state != UNREACHABLE:
             self.report(node.at, Code.CONTROL_FLOW, "this case runs on past its end", "end it with break;")
         return UNREACHABLE if isinstance(node, (tree.Return, tree.Never, tree.Loop)) else state
 
     def selected(self, place: tree.Node, state: int) -> int:
-        return state if isinstance(place, tree.Local) else self.run(place, state)
+        return state if type(place) is tree.Local else self.run(place, state)
 
     def written(self, place: tree.Node, state: int) -> int:
-        return state | self.bit(place.variable) if isinstance(place, tree.Local) and place.variable.name else state
+        return state | self.bit(place.variable) if type(place) is tree.Local and place.variable.name else state
 
     def call(self, node: tree.Call, state: int) -> int:
         outputs = []

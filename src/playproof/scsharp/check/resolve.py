@@ -71,9 +71,9 @@ class Resolver:
 
     def holder(self, type: Type) -> DeclaredType | None:
         """The declaration that holds a type's members."""
-        if isinstance(type, Primitive):
-            return self.library_type(type.library_name)
-        return type if isinstance(type, DeclaredType) else None
+        if isinstance(type, DeclaredType):
+            return type
+        return self.library_type(type.library_name) if isinstance(type, Primitive) else None
 
     def members(self, type: Type, name: str) -> list[Member]:
         holder = self.holder(type)

@@ -68,7 +68,7 @@ class Definition:
             self.declarations.setdefault(member.name, []).append(member)
 
     def instance(self, arguments: Sequence[Type] = ()) -> "DeclaredType":
-        keys = tuple(argument.full_key for argument in arguments)
+        keys = tuple([argument.full_key for argument in arguments]) if arguments else ()
         if keys not in self.instances:
             self.instances[keys] = DeclaredType(self, arguments)
         return self.instances[keys]

@@ -1,6 +1,7 @@
 """The typed tree that the checker builds and the emitter reads. A statement is a node of type `void`.
 
 Everything else in the language is lowered to these few nodes. `at` is the offset that an error is reported at.
+Code that sees every node asks `type(node) is ...`, since `isinstance` takes four times as long on these classes.
 """
 
 from collections.abc import Sequence

@@ -12,12 +12,12 @@ from playproof.scsharp.emit.writer import Writer, emits
 
 def run(w: Writer, node: tree.Node) -> None:
     """Evaluates a node for its effects."""
-    if isinstance(node, tree.Assign):
+    if type(node) is tree.Assign:
         assign(w, node, is_used=False)
-    elif isinstance(node, tree.Block) and node.value:
+    elif type(node) is tree.Block and node.value:
         _open(w, node)
         run(w, node.value)
-    elif not isinstance(node, (tree.Local, tree.Constant)):
+    elif type(node) is not tree.Local and type(node) is not tree.Constant:
         w.value(node)
         if node.type is not VOID:
             w.add(" drop" * len(w.layout.slots(node.type)))
@@ -47,19 +47,19 @@ def _block(w: Writer, node: tree.Block) -> None:
 
 def branch(w: Writer, condition: tree.Node, label: str, when: bool) -> None:
     """Jumps if the condition has the value `when`, without making a bool of `&&` and `||` first."""
-    if isinstance(condition, tree.Constant):
+    if type(condition) is tree.Constant:
         if bool(condition.value) == when:
             w.add(f"br {label}")
-    elif isinstance(condition, tree.Not):
+    elif type(condition) is tree.Not:
         branch(w, condition.operand, label, not when)
-    elif isinstance(condition, tree.Block) and condition.value:
+    elif type(condition) is tree.Block and condition.value:
         _open(w, condition)
         branch(w, condition.value, label, when)
-    elif isinstance(condition, tree.Choose) and all(isinstance(result, tree.Constant) for _, result in condition.arms):
+    elif type(condition) is tree.Choose and all(type(result) is tree.Constant for _, result in condition.arms):
         end = w.label()
         w.add(f"block {end}")
         for test, result in condition.arms:
-            branch(w, test, label if isinstance(result, tree.Constant) and bool(result.value) == when else end, True)
+            branch(w, test, label if type(result) is tree.Constant and bool(result.value) == when else end, True)
         branch(w, condition.otherwise, label, when)
         w.add("end")
     elif isinstance(condition, tree.Call) and is_worth_inlining(w, condition.function.implementation):

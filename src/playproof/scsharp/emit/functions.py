@@ -47,7 +47,8 @@ def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
         place = places[by_reference[shape]] if isinstance(shape, int) else shape.on(w.parameters(shape.operand_slots))
         places[parameter] = place
         handed_back += [place] if isinstance(place, Locals) and not is_alias else []
-    _receive_captures(w, function)
+    if function.captures or function.is_lambda:
+        _receive_captures(w, function)
     w.frame.exit = "".join(f"local.get {name} " for place in handed_back for name in place.operands) + "return"
 
     if function.initialises is not None:
@@ -61,7 +62,7 @@ def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
     if function.is_user and w.makes_calls:
         end = len(w.code)
         _enter(w)
-        w.code[start], w.code[end:] = " ".join(w.code[end:]), []
+        w.code[start], w.code[end:] = " ".join(w.code[end:]), [""] * (len(w.code) - end)
     results = w.layout.slots(function.result) + tuple(slot for place in handed_back for slot in place.slots)
     if max(len(results), w.parameter_count) > MAX_VALUES_PER_CALL:
         raise TooLarge(f"'{function.name}' takes more than {MAX_VALUES_PER_CALL} values")
@@ -133,15 +134,23 @@ def _call(w: Writer, node: tree.Call) -> None:
 def _call_out_of_line(w: Writer, node: tree.Call) -> None:
     function = node.function.implementation
     places = push_all(w, node.arguments)
-    passed = [place for index, place in enumerate(places) if not _is_alias(places, index)]
-    for place in (*passed, *(variable_place(w, variable) for variable in function.captures)):
-        w.get(place.operands)
-    shapes = tuple(places.index(place) if _is_alias(places, i) else place.shape for i, place in enumerate(places))
     is_hot = (w.is_hot or function is w.frame.function) and not ends_heat(function)
+    shapes, handed_back = _pass_places(w, places) if places else ((), ())
+    for variable in function.captures:
+        w.get(variable_place(w, variable).operands)
     w.pass_depth(node.at)
     w.call(w.module.request(function, shapes, is_hot))
-    w.set([name for place in passed if isinstance(place, Locals) for name in place.operands])
+    w.set(handed_back)
     w.makes_calls = True
+
+
+def _pass_places(w: Writer, places: Sequence[Place]) -> tuple[Shapes, Sequence[str]]:
+    """Gives their shapes, and the locals that get their values back after the call."""
+    passed = [place for index, place in enumerate(places) if not _is_alias(places, index)]
+    for place in passed:
+        w.get(place.operands)
+    shapes = tuple(places.index(place) if _is_alias(places, i) else place.shape for i, place in enumerate(places))
+    return shapes, [name for place in passed if isinstance(place, Locals) for name in place.operands]
 
 
 def _call_to_fail(w: Writer, node: tree.Call) -> None:

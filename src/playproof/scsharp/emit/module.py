@@ -84,8 +84,9 @@ class Module:
     def request(self, function: Function, shapes: Shapes = (), is_hot: bool = False) -> str:
         """The function's name. It is written later, and once more if it turns out to be hot."""
         is_hot &= not self.is_draft
-        is_new = (function, shapes) not in self._names
-        name = self._names.setdefault((function, shapes), f"$f{len(self._names)}")
+        name = self._names.get((function, shapes), "")
+        if is_new := not name:
+            name = self._names[function, shapes] = f"$f{len(self._names)}"
         if (is_new or (is_hot and name not in self._hot)) and name not in self._waiting:
             self._waiting[name] = function, shapes
             self._order.append(name)

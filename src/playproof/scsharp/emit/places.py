@@ -198,7 +198,7 @@ def variable_place(w: Writer, variable: Variable) -> Place:
 
 def held(w: Writer, node: tree.Node) -> tuple[str, ...]:
     """Locals that hold the node's value, and keep it whatever is evaluated next."""
-    if isinstance(node, tree.Local) and not node.variable.is_reassigned and not node.variable.mode:
+    if type(node) is tree.Local and not node.variable.is_reassigned and not node.variable.mode:
         return variable_place(w, node.variable).operands
     w.value(node)
     return w.stash(w.layout.slots(node.type))
@@ -215,7 +215,7 @@ def push_all(w: Writer, nodes: Sequence[tree.Node]) -> list[Place]:
     while last > 0 and isinstance(nodes[last], (tree.Local, tree.Constant, tree.Default)):
         last -= 1
     for index, node in enumerate(nodes):
-        if isinstance(node, tree.Reference):
+        if type(node) is tree.Reference:
             places.append(referenced(w, node))
         elif index < last and REFERENCE in w.layout.slots(node.type) and not isinstance(node, tree.Constant):
             names = held(w, node)
@@ -242,22 +242,22 @@ def _field(w: Writer, node: tree.FieldOf, slots: Slots) -> Fields:
 
 
 def is_this(node: tree.Node) -> bool:
-    return isinstance(node, tree.Local) and node.variable.is_this
+    return type(node) is tree.Local and node.variable.is_this
 
 
 def locate(w: Writer, node: tree.Node) -> tuple[Place, int | None]:
     """Evaluates what selects a place. Gives it, and the offset to blame if it doesn't exist."""
-    if isinstance(node, tree.Local):
+    if type(node) is tree.Local:
         return variable_place(w, node.variable), None
     slots = w.layout.slots(node.type)
-    if isinstance(node, tree.Part):
+    if type(node) is tree.Part:
         whole, at = locate(w, node.target)
         return whole.part(w.layout.offset(node.target.type, node.index), len(slots)), at
-    if isinstance(node, tree.Static):
+    if type(node) is tree.Static:
         return Globals(slots, (), tuple(range(len(slots))), True, w.module.statics.prepare(w, node)), None
-    if isinstance(node, tree.FieldOf):
+    if type(node) is tree.FieldOf:
         return _field(w, node, slots), node.at
-    if isinstance(node, tree.Element):
+    if type(node) is tree.Element:
         item = record_of(slots)
         return Item(slots, held(w, node.array) + held(w, node.index), item.offsets, False, item.size), node.at
     return in_locals(slots, held(w, node)), None

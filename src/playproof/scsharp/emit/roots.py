@@ -9,7 +9,6 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Container, Mapping
-from itertools import accumulate
 
 from msgspec import Struct
 
@@ -28,17 +27,17 @@ class Life(Struct):
 
 
 class Body(Struct):
-    """A function's text. A position is an index into `code`."""
+    """A function's text. A position is an offset in `text`."""
 
     head: str
-    code: list[str]
+    text: str
     lives: list[Life]
     calls: list[tuple[int, str]]
     loops: list[list[int]]
     """For each depth of nesting, the positions at which its loops start and end, in turn."""
 
     def plain(self) -> str:
-        return "\n".join([self.head, *self.code, ")"])
+        return f"{self.head}\n{self.text})"
 
 
 def callers_of(target: str, calls: Mapping[str, list[str]]) -> set[str]:
@@ -57,8 +56,7 @@ def callers_of(target: str, calls: Mapping[str, list[str]]) -> set[str]:
 
 
 def with_roots(body: Body, collecting: Container[str], open_large_frame: str) -> str:
-    text = "\n".join(body.code)
-    rooted = _lives_across(body, text, [position for position, callee in body.calls if callee in collecting])
+    rooted = _lives_across(body, [position for position, callee in body.calls if callee in collecting])
     if not rooted:
         return body.plain()
     locals = dict.fromkeys(life.local for life in rooted.values())
@@ -75,26 +73,23 @@ def with_roots(body: Body, collecting: Container[str], open_large_frame: str) ->
         """A local is cleared outside any life. That also lets go of what it held before."""
         return found[0] + copies.get(found[1], "") if found[2] is None or found[2] in rooted else found[0]
 
-    text = _SET.sub(with_copy, text)
+    text = _SET.sub(with_copy, body.text)
     text = text.replace("return", f"{_CLOSE_FRAME} return")
     return f"{body.head} (local $frame i32)\n{opening}\n{text}\n{_CLOSE_FRAME})"
 
 
-def _lives_across(body: Body, text: str, positions: list[int]) -> dict[str, Life]:
+def _lives_across(body: Body, calls: list[int]) -> dict[str, Life]:
     """By their numbers. Jumps only go forward, except to the top of a loop, so a life is one stretch of the text."""
-    if not (positions and body.lives):
+    if not (calls and body.lives):
         return {}
-    starts = [0, *accumulate([len(piece) + 1 for piece in body.code])]
-    calls = [starts[position] for position in positions]
-    loops = [[starts[position] for position in bounds] for bounds in body.loops]
-    uses = [(found[1], found.start()) for found in _USE.finditer(text)]
+    uses = [(found[1], found.start()) for found in _USE.finditer(body.text)]
     firsts = dict(reversed(uses))
     across = {}
     for number, last in dict(uses).items():
         life = body.lives[int(number)]
         first = -1 if life.is_parameter else firsts[number]
-        if life.loops_around < len(loops):
-            bounds = loops[life.loops_around]
+        if life.loops_around < len(body.loops):
+            bounds = body.loops[life.loops_around]
             if (index := bisect(bounds, first)) % 2:
                 first = bounds[index - 1]
             if (index := bisect(bounds, last)) % 2:

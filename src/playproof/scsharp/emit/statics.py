@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 def constant_code(module: "Module", node: tree.Node) -> list[str] | None:
     """One instruction for each slot, if the value needs nothing else."""
-    if isinstance(node, tree.Default) or (isinstance(node, tree.Constant) and node.value is None):
-        return [slot.zero for slot in module.layout.slots(node.type)]
-    if isinstance(node, tree.Constant):
-        number = module.literal(node.value) if isinstance(node.value, str) else node.value
-        written = number.hex() if isinstance(number, float) else int(number or 0)
+    if type(node) is tree.Constant and node.value is not None:
+        number = module.literal(node.value) if type(node.value) is str else node.value
+        written = number.hex() if type(number) is float else int(number)
         return [f"{module.layout.slots(node.type)[0].value}.const {written}"]
+    if isinstance(node, (tree.Constant, tree.Default)):
+        return [slot.zero for slot in module.layout.slots(node.type)]
     return None
 
 

@@ -1,6 +1,7 @@
 """Collects one function's code: its locals and labels, and the call stack entries that its failures need."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
@@ -227,4 +228,7 @@ class Writer:
 
     def finish(self, name: str, results: Slots) -> Body:
         head = f"(func {name} {' '.join(self._parameters)} (param $depth i32) {types_of(results, 'result')}"
-        return Body(" ".join([head, *self._declarations]), self.code, self._lives, self._calls, self._loops)
+        head, text = " ".join([head, *self._declarations]), "\n".join(self.code)
+        starts = [0, *accumulate([len(piece) + 1 for piece in self.code])]
+        calls = [(starts[position], callee) for position, callee in self._calls]
+        return Body(head, text, self._lives, calls, [[starts[position] for position in row] for row in self._loops])
