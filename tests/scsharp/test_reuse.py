@@ -31,7 +31,7 @@ NAMESAKES = [
 def compiled(text):
     entries = {"exports": PICTURE_EXPORTS} if "AppInit" in text else {"calls": ["Main"]}
     try:
-        return compile_program(Source("app.scs", text), **entries)
+        return [compile_program(Source("app.scs", text), **entries, draft=draft) for draft in (True, False)]
     except CompileError as error:
         return str(error)
 

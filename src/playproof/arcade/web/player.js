@@ -51,7 +51,7 @@ class Player {
       module
         .then((compiled) => WebAssembly.instantiate(compiled))
         .then((instance) => this.#start(new Machine(instance, bundle.sites), seed, paused))
-        .catch((error) => this.#fail(`This browser can't run the game, which needs WebAssembly SIMD.\n${error}`));
+        .catch((error) => this.#fail(`This browser can't run the game, which needs WebAssembly SIMD and tail calls.\n${error}`));
     this.find(".error button").addEventListener("click", start);
     this.ready = start();
   }

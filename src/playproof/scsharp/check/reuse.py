@@ -50,6 +50,7 @@ def _keep(library: KeptLibrary) -> None:
     for function in functions:
         if "Hook" in function.attributes:
             function.is_checked, function.body, function.callees, function.problems = False, None, {}, []
+            function.drafts.clear()
     if len(functions) <= MOST_KEPT_FUNCTIONS and not any(_is_limit(function.problems) for function in functions):
         _idle.append(KeptLibrary(definitions, initialisers))
 

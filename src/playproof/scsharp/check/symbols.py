@@ -1,8 +1,8 @@
 """What names refer to: files, declared types, their members, functions and variables."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -257,6 +257,8 @@ class Function:
         """An instance with the same code, which runs in place of this one."""
         self.is_sound: bool | None = None
         """For such an instance: whether it and all that it calls are free of errors."""
+        self.drafts: dict[Hashable, Any] = {}
+        """What `emit/drafts.py` has kept of it, by the shapes of its `ref` parameters."""
         self.forwards = False
         """Whether it is a lambda that only passes its arguments on to a method."""
 

@@ -7,8 +7,9 @@ from playproof.scsharp.check.strings import Concatenation
 from playproof.scsharp.check.symbols import Function, Variable
 from playproof.scsharp.check.types import VOID, DelegateType
 from playproof.scsharp.emit.control import run
+from playproof.scsharp.emit.dispatch import signature_of
 from playproof.scsharp.emit.inlining import check_receiver, ends_heat, inlined, is_worth_inlining
-from playproof.scsharp.emit.layout import HOLDS_RECEIVER, REFERENCE, SECOND_WORD, Slots, TooLarge, record_of, types_of
+from playproof.scsharp.emit.layout import HOLDS_RECEIVER, REFERENCE, Slots, TooLarge, record_of
 from playproof.scsharp.emit.places import (
     Locals,
     Place,
@@ -28,9 +29,6 @@ from playproof.scsharp.program import STACK_ADDRESS
 
 Shapes = tuple[Place | int, ...]
 """For each `ref` parameter, the shape of its place, or the index of an earlier one that is the same variable."""
-
-ANY_LAMBDA = "any lambda"
-"""What a call through a delegate counts as calling."""
 
 
 def write_function(w: Writer, function: Function, shapes: Shapes) -> Slots:
@@ -188,10 +186,10 @@ def _closure(w: Writer, node: tree.Closure) -> None:
         places = [in_locals(w.layout.slots(node.receiver.type), held(w, node.receiver))]
     else:
         places = [variable_place(w, variable) for variable in node.function.captures]
-    index = w.module.table_index(node.function)
+    index = w.module.lambda_number(node.function)
     record = record_of(tuple(slot for place in places for slot in place.operand_slots))
     if not places:
-        w.add(f"i32.const {w.module.data.add(record.shape, index)}")
+        w.add(f"i32.const {w.module.constants(record.shape, index)}")
         return
     w.allocate(record, node.at, index << 32 | HOLDS_RECEIVER * node.function.holds_receiver)
     closure = w.stash((REFERENCE,))
@@ -210,8 +208,6 @@ def _invoke(w: Writer, node: tree.Invoke) -> None:
     w.fail_if_null(delegate, null_message("( )", type), node.at)
     w.add(f"local.get {delegate}")
     w.pass_depth(node.at)
-    takes = (*(slot for parameter in type.parameters for slot in w.layout.slots(parameter)), REFERENCE)
-    w.add(f"local.get {delegate} {SECOND_WORD}")
-    gives = types_of(w.layout.slots(type.result), "result")
-    w.call(ANY_LAMBDA, f"call_indirect {types_of(takes, 'param')} (param i32) {gives}")
+    takes = tuple(slot for parameter in type.parameters for slot in w.layout.slots(parameter))
+    w.call(w.module.dispatcher(signature_of(takes, w.layout.slots(type.result))))
     w.makes_calls = True

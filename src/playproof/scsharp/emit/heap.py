@@ -36,7 +36,7 @@ def _array_of(w: Writer, node: tree.ArrayOf) -> None:
     numbers = [i.value for i in node.items if isinstance(i, tree.Constant) and isinstance(i.value, (int, float))]
     if count and len(numbers) == count and len(item.slots) == 1:
         (array,) = _allocate_array(w, item, count, node.at)
-        constants = w.module.data.add(item.array_shape, count, _packed(item.slots[0], numbers))
+        constants = w.module.constants(item.array_shape, count, _packed(item.slots[0], numbers))
         w.add(f"i32.const {constants} i32.const 0 local.get {array} i32.const 0 i32.const {count}")
         w.call_runtime("Bulk.Copy", node.at)
         w.get((array,))

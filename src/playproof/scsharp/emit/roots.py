@@ -37,14 +37,14 @@ class Body(Struct):
     """For each depth of nesting, the positions at which its loops start and end, in turn."""
 
     def plain(self) -> str:
-        return f"{self.head}\n{self.text})"
+        return f"{self.head}\n{self.text}"
 
 
-def callers_of(target: str, calls: Mapping[str, list[str]]) -> set[str]:
+def callers_of(target: str, bodies: Mapping[str, Body]) -> set[str]:
     """Direct or not, and with the target itself."""
     callers = defaultdict(list)
-    for name, callees in calls.items():
-        for callee in callees:
+    for name, body in bodies.items():
+        for _, callee in body.calls:
             callers[callee].append(name)
     found, waiting = {target}, [target]
     while waiting:
@@ -75,7 +75,7 @@ def with_roots(body: Body, collecting: Container[str], open_large_frame: str) ->
 
     text = _SET.sub(with_copy, body.text)
     text = text.replace("return", f"{_CLOSE_FRAME} return")
-    return f"{body.head} (local $frame i32)\n{opening}\n{text}\n{_CLOSE_FRAME})"
+    return f"{body.head} (local $frame i32)\n{opening}\n{text}\n{_CLOSE_FRAME}"
 
 
 def _lives_across(body: Body, calls: list[int]) -> dict[str, Life]:

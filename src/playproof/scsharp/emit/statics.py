@@ -9,6 +9,8 @@ from playproof.scsharp.emit.writer import Writer
 if TYPE_CHECKING:
     from playproof.scsharp.emit.module import Module
 
+GLOBAL_PREFIX = "$g"
+
 
 def constant_code(module: "Module", node: tree.Node) -> list[str] | None:
     """One instruction for each slot, if the value needs nothing else."""
@@ -46,12 +48,12 @@ class Statics:
     def flag(self, initialiser: Function) -> str:
         """A global that says whether it has been started."""
         if initialiser not in self._flags:
-            self._flags[initialiser] = f"$started{len(self._flags)}"
+            self._flags[initialiser] = f"{GLOBAL_PREFIX}started{len(self._flags)}"
             self.declarations.append(f"(global {self._flags[initialiser]} (mut i32) (i32.const 0))")
         return self._flags[initialiser]
 
     def _declare(self, node: tree.Static) -> None:
-        name = self._names[node.field.key] = f"$g{len(self._names)}"
+        name = self._names[node.field.key] = f"{GLOBAL_PREFIX}{len(self._names)}"
         slots = self.module.layout.slots(node.type)
         constants = self._constants(node.initialiser) if node.initialiser else None
         starts = (constants or {}).get(node.field.key) or [slot.zero for slot in slots]

@@ -180,10 +180,10 @@ class Writer:
         entries = self.mark(at)
         self.add(f"local.get $depth i32.const {4 * entries} i32.add" if entries else "local.get $depth")
 
-    def call(self, name: str, instruction: str = "") -> None:
+    def call(self, name: str) -> None:
         if not self.is_failing:
             self._calls.append((len(self.code), name))
-        self.add(instruction or f"call {name}")
+        self.add(f"call {name}")
 
     def call_runtime(self, name: str, at: int | None) -> None:
         self.pass_depth(at)
@@ -226,8 +226,8 @@ class Writer:
         self.pass_depth(at)
         self.call(self.module.helper(key, takes, gives, write))
 
-    def finish(self, name: str, results: Slots) -> Body:
-        head = f"(func {name} {' '.join(self._parameters)} (param $depth i32) {types_of(results, 'result')}"
+    def finish(self, results: Slots) -> Body:
+        head = f"{' '.join(self._parameters)} (param $depth i32) {types_of(results, 'result')}"
         head, text = " ".join([head, *self._declarations]), "\n".join(self.code)
         starts = [0, *accumulate([len(piece) + 1 for piece in self.code])]
         calls = [(starts[position], callee) for position, callee in self._calls]
