@@ -34,12 +34,12 @@ def main(folder: Path) -> None:
     (folder / "model.gguf").write_bytes(b"GGUF")
     with ScriptedServer(in_order(call("CreateFile", content=game), call("SubmitApp"))) as server:
         command("run", "--url", server.url, "--task", "catch", "--trials", "1")
-        for extra, (status, *arguments) in {
-            "local": [1, "run", "--model", "model.gguf"],
-            "cluster": [2, "run", "--url", server.url, "--cluster", server.url],
-            "mcp": [2, "mcp", "catch"],
+        for extra, arguments in {
+            "local": ["run", "--model", "model.gguf"],
+            "cluster": ["run", "--url", server.url, "--cluster", server.url],
+            "mcp": ["mcp", "catch"],
         }.items():
-            said = command(*arguments, status=status).stderr.splitlines()[-1]
+            said = command(*arguments, status=2).stderr.splitlines()[-1]
             assert "pip install" in said and f".[{extra}]" in said, said
     (trial,) = json.loads(command("report", "playproof-run", "--format", "json").stdout)["trials"]
     assert (trial["end"], trial["score"]) == ("submitted", 1), trial
