@@ -182,9 +182,11 @@ def test_thin_stripes_stay_sharp_and_even_at_an_odd_size(open_page, probe):
 )
 def test_a_failure_is_shown_and_the_game_can_start_again(open_page, probe, key, words):
     page = start(open_page, probe, "")
-    page.keyboard.press(key)
+    # Held, since a page that is catching up paints only the last of its steps.
+    page.keyboard.down(key)
     alert = page.get_by_role("alert")
     alert.wait_for()
+    page.keyboard.up(key)
     assert all(word in alert.inner_text() for word in words), alert.inner_text()
     page.get_by_text("Start again").click()
     page.wait_for_function("() => !player.error && player.frames > 2")
