@@ -111,13 +111,9 @@ def _call(w: Writer, node: tree.Call) -> None:
         if "Wasm" in function.attributes:
             w.value(tree.Operation(node.type, function.attributes["Wasm"][0], node.arguments))
             return
-        if "Calls" in function.attributes:
+        if instead := (w.is_draft and function.attributes.get("InDraft")) or function.attributes.get("Calls"):
             push_all(w, node.arguments)
-            w.call_runtime(function.attributes["Calls"][0], node.at)
-            return
-        if w.is_draft and "InDraft" in function.attributes:
-            push_all(w, node.arguments)
-            w.call_runtime(function.attributes["InDraft"][0], node.at)
+            w.call_runtime(instead[0], node.at)
             return
         if "Fails" in function.attributes:
             _call_to_fail(w, node)
